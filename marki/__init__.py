@@ -1,0 +1,1 @@
+"""A discrete-event hardware simulation of Rosenblatt's Mark I Perceptron."""

@@ -1,0 +1,1 @@
+"""Things to do with a machine: train, score, compare, sweep, wire, diagnose."""

@@ -1,0 +1,1 @@
+"""The machine, a file per cabinet, with its operator and its faults."""

@@ -1,0 +1,1 @@
+"""The software path: learning rules that know arrays, not hardware."""

@@ -1,0 +1,15 @@
+"""Every size limit, in one place. Input past a limit is refused before any work is done."""
+
+# The real machine; the crossbar preset lifts these.
+MARK1_RETINA_SIDE = 20
+MARK1_A_UNITS = 512
+MARK1_R_UNITS = 8
+MARK1_LEADS_PER_S_UNIT = 40
+
+# Any machine.
+RETINA_SIDE = 128
+A_UNITS = 131_072
+R_UNITS = 1024
+POTENTIOMETERS = 2**24
+LEADS = 2**24
+EPOCHS = 1_000_000

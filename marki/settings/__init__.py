@@ -1,0 +1,1 @@
+"""The scenario's schema: each setting's unit, range, default, meaning and status, once."""

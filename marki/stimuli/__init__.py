@@ -1,0 +1,1 @@
+"""Files and generated figures become labelled slides."""

@@ -1,0 +1,1 @@
+"""What can be known without running the machine."""
