@@ -1,0 +1,104 @@
+"""The scenario's [data] table: which stimuli are shown, and how they vary."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from marki import limits
+from marki.settings.fields import Location, Section, setting
+
+Typeface = Literal[
+    "sans", "sans-bold", "sans-italic", "serif", "serif-bold", "serif-italic",
+    "mono", "mono-bold", "roman", "typewriter",
+]  # fmt: skip
+
+
+def _listed(value: Any) -> Any:
+    """One name may stand for a list of one, and `3` for the name "3"."""
+    items = value if isinstance(value, list | tuple) else [value]
+    return [_spelt(item) for item in items]
+
+
+def _spelt(value: Any) -> Any:
+    return str(value) if type(value) is int else value
+
+
+Name = Annotated[str, BeforeValidator(_spelt)]
+Names = Annotated[list[str], Field(min_length=1), BeforeValidator(_listed)]
+Font = Annotated[Typeface | Location, Field(union_mode="left_to_right")]
+Fonts = Annotated[list[Font], Field(min_length=1), BeforeValidator(_listed)]
+
+
+class Data(Section):
+    """The stimuli: files of your own or generated figures, and how their copies vary."""
+
+    train: Location | None = setting(
+        None, "A folder per class, an IDX images file or a CSV table to train on."
+    )
+    test: Location | None = setting(None, "Stimuli of the same kind, for scoring only.")
+    holdout: float | None = setting(
+        None, "Share of each class that is set aside as the test set.", gt=0, lt=1
+    )
+    classes: Names | None = setting(
+        None, "The classes to keep, in this order; or the letters or shapes to generate."
+    )
+    train_per_class: int | None = setting(
+        None, "Train on at most this many stimuli of each class, drawn at random.", ge=1
+    )
+    test_per_class: int | None = setting(
+        None, "Test on at most this many stimuli of each class, drawn at random.", ge=1
+    )
+
+    label: Name | None = setting(None, "A table's class column, by name or by number from 1.")
+    features: Names | None = setting(None, "A table's feature columns, by name or number.")
+
+    generate: Literal["letters", "bars", "shapes"] | None = setting(
+        None, "Draw the stimuli instead of reading them from files."
+    )
+    fonts: Fonts = setting(["sans-bold"], "Typefaces of the letters, by name or as font files.")
+    test_fonts: Fonts | None = setting(None, "Typefaces of the test letters, if they differ.")
+    filled: bool = setting(False, "Draw shapes solid instead of in outline.")
+
+    copies: int = setting(
+        1, "Slides made of each training stimulus, each varied anew.", ge=1, le=limits.SLIDES
+    )
+    test_copies: int | None = setting(
+        None,
+        "Slides made of each test stimulus. With no test set, fresh copies of the training "
+        "stimuli become one.",
+        ge=1,
+        le=limits.SLIDES,
+    )
+    size: float = setting(
+        1.0, "Magnification of every slide; below 1 it leaves room to shift.", ge=0.1, le=2
+    )
+    shift_cells: float = setting(
+        0.0,
+        "Largest random shift, each way along each axis.",
+        unit="cells",
+        ge=0,
+        le=limits.RETINA_SIDE,
+    )
+    rotation_deg: float = setting(
+        0.0, "Largest random rotation, each way.", unit="deg", ge=0, le=180
+    )
+    scale: float = setting(
+        0.0, "Largest random change of size, as a share: 0.2 is 80 % to 120 %.", ge=0, le=0.9
+    )
+    noise: float = setting(0.0, "Chance that a cell's light is reversed.", ge=0, le=1)
+    test_noise: float | None = setting(None, "The test slides' noise, if it differs.", ge=0, le=1)
+    seed: int = setting(
+        0, "Seed of the holdout and of all variation; the run's seed changes no slide.", ge=0
+    )
+
+    @model_validator(mode="after")
+    def _one_source_each(self) -> Self:
+        if self.train and self.generate:
+            raise ValueError("give data.train or data.generate, not both")
+        if self.test and self.holdout:
+            raise ValueError("give data.test or data.holdout, not both")
+        if self.test_fonts and (self.test or self.holdout or self.generate != "letters"):
+            raise ValueError(
+                'data.test_fonts needs data.generate = "letters" and no other test set'
+            )
+        return self

@@ -1,0 +1,180 @@
+"""The one reader and writer of CSV, as spreadsheets and people save it."""
+
+import csv
+import io
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from marki import limits
+from marki.errors import MarkiError
+
+_DELIMITERS = "\t;,|"  # a tie goes to the earlier: commas between semicolons are decimal
+_NUMBER = re.compile(r"[-+\u2212]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+\u2212]?[1-9]\d{0,2}([.,])\d{3}")
+_FORMULA = re.compile(r"['\s]*[-=+@]")
+
+
+class Row(NamedTuple):
+    line: int  # where it starts in the file, from 1
+    cells: list[str]  # without the spaces around them
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The rows of a file that are not blank."""
+
+    path: Path
+    rows: list[Row]
+    delimiter: str = ","
+
+    def records(
+        self, required: Sequence[str], optional: Sequence[str] = ()
+    ) -> list[tuple[int, dict[str, str]]]:
+        """Each row below the header as (line, cells by column name).
+
+        An optional column that the file lacks is left out; a cell that a row lacks is "".
+        """
+        top = self._header(required)
+        header = [heading_key(cell) for cell in self.rows[top].cells]
+        places = {}
+        for name in (*required, *optional):
+            if header.count(heading_key(name)) > 1:
+                raise self.error(self.rows[top].line, f"two columns are called {name}. Keep one.")
+            if heading_key(name) in header:
+                places[name] = header.index(heading_key(name))
+        return [
+            (row.line, {name: cells[place] for name, place in places.items()})
+            for row in self.rows[top + 1 :]
+            for cells in [self.padded(row, len(header))]
+        ]
+
+    def padded(self, row: Row, width: int) -> list[str]:
+        """The row's cells, exactly `width` of them."""
+        if any(row.cells[width:]):
+            raise self.error(
+                row.line,
+                f"{len(row.cells)} cells, but the sheet has {width} columns. "
+                f"Put quotes around any cell that holds {self.delimiter!r}.",
+            )
+        return row.cells[:width] + [""] * (width - len(row.cells))
+
+    def number(self, text: str, line: int, column: str) -> float:
+        """A cell as a finite number, with a decimal point or a decimal comma."""
+        if not text:
+            raise self.error(line, "the cell is empty. Fill it in, or delete the row.", column)
+        if not is_number(text) or not math.isfinite(value := _value(text)):
+            raise self.error(
+                line, f"{text!r} is not a number. Write plain digits, or delete the row.", column
+            )
+        if (doubt := _THOUSANDS.fullmatch(text)) and doubt[1] not in self._decimal_marks:
+            raise self.error(
+                line,
+                f"{text!r} may mean {value:g} or {value * 1000:.0f}. "
+                "Save the sheet with decimal points and no thousands separators.",
+                column,
+            )
+        return value
+
+    def error(self, line: int, problem: str, column: str = "") -> MarkiError:
+        """An error that points into this sheet."""
+        place = f"line {line}, column {column}" if column else f"line {line}"
+        return MarkiError(f"{self.path}, {place}: {problem}")
+
+    def _header(self, required: Sequence[str]) -> int:
+        def lacking(index: int) -> list[str]:
+            found = {heading_key(cell) for cell in self.rows[index].cells}
+            return [name for name in required if heading_key(name) not in found]
+
+        top = min(range(min(len(self.rows), 100)), key=lambda index: len(lacking(index)))
+        if missing := lacking(top):
+            raise self.error(
+                self.rows[top].line,
+                f"no column is called {' or '.join(missing)}. "
+                f"The header needs: {', '.join(required)}.",
+            )
+        return top
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        """The marks that this sheet's unambiguous numbers use, or else its dialect's own."""
+        cells = {cell for row in self.rows for cell in row.cells}
+        plain = "".join(c for c in cells if is_number(c) and not _THOUSANDS.fullmatch(c))
+        return set(plain) & {".", ","} or {"," if self.delimiter == ";" else "."}
+
+
+def is_number(text: str) -> bool:
+    return _NUMBER.fullmatch(text) is not None
+
+
+def heading_key(heading: str) -> str:
+    """A heading without the differences that do not matter: case, spaces and joining marks."""
+    return re.sub(r"[\s_.()-]", "", heading).casefold()
+
+
+def _value(text: str) -> float:
+    return float(text.replace(",", ".").replace("\u2212", "-"))
+
+
+def read_sheet(path: Path) -> Sheet:
+    """Read a CSV file, whichever of the usual delimiters it has."""
+    text = _text(path)
+    declared = re.match(r'"?sep=(.)"?\r?\n', text)
+    delimiter = declared[1] if declared else max(_DELIMITERS, key=lambda d: _regularity(text, d))
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rows, line = [], 1
+    try:
+        for raw in reader:
+            cells = [_unguarded(cell.strip()) for cell in raw]
+            if any(cells) and not (declared and line == 1):
+                rows.append(Row(line, cells))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise MarkiError(f"{path}, line {line}: {error}. Look for an unclosed quote.") from None
+    if not rows:
+        raise MarkiError(f"{path} is empty.")
+    return Sheet(path, rows, delimiter)
+
+
+def _text(path: Path) -> str:
+    try:
+        if path.stat().st_size > limits.SHEET_BYTES:
+            raise MarkiError(f"{path} is over the limit of {limits.SHEET_BYTES:,} bytes for CSV.")
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise MarkiError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise MarkiError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".')
+    return text
+
+
+def _regularity(text: str, delimiter: str) -> int:
+    """How many of the first rows this delimiter cuts into the same number of cells."""
+    lines = [line for line in text[:100_000].split("\n") if line.strip(_DELIMITERS + " ")]
+    rows = islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 200)
+    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+
+
+def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """Write UTF-8 CSV. Text that a spreadsheet would run as a formula gets an apostrophe."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(map(_guarded, header))
+        writer.writerows([_guarded(c) if isinstance(c, str) else c for c in row] for row in rows)
+
+
+def _guarded(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) and not is_number(text) else text
+
+
+def _unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
