@@ -70,10 +70,10 @@ class Data(Section):
         le=limits.SLIDES,
     )
     size: float = setting(
-        1.0, "Magnification of every slide; below 1 it leaves room to shift.", ge=0.1, le=2
+        1.0, "Share of the retina that a picture spans; less leaves room to shift.", ge=0.1, le=1
     )
-    shift_cells: float = setting(
-        0.0,
+    shift_cells: int = setting(
+        0,
         "Largest random shift, each way along each axis.",
         unit="cells",
         ge=0,

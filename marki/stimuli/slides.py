@@ -1,12 +1,20 @@
 """What the rest of marki receives: labelled slides, and how they were made."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Self
 
 from marki.arrays import Array, Bytes, Floats, Ints
 
 Framing = Literal["fit", "whole", "switches"]
 """How a stimulus reaches the retina. Rows of a table are set on the stimulus switches."""
+
+
+class Originals(NamedTuple):
+    """A few source pictures of each class, kept so that a report can do without the files."""
+
+    indices: Ints  # the slide that each became
+    pictures: Bytes  # (picture, row, column): square grey thumbnails
 
 
 @dataclass(frozen=True)
@@ -17,9 +25,28 @@ class Slides:
     labels: Ints  # index into the classes
     names: Array  # str: where each came from, without the user's folders above DATA
     columns: Floats | None = None  # (slide, feature): a table's own numbers
+    originals: Originals | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    def arrays(self) -> dict[str, Array]:
+        """Everything as plain arrays, for an NPZ file."""
+        arrays: dict[str, Array] = {"light": self.light, "labels": self.labels, "names": self.names}
+        if self.columns is not None:
+            arrays["columns"] = self.columns
+        if self.originals is not None:
+            arrays["original_indices"], arrays["original_pictures"] = self.originals
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
+        """The inverse of `arrays`."""
+        originals = None
+        if "original_indices" in arrays:
+            originals = Originals(arrays["original_indices"], arrays["original_pictures"])
+        columns = arrays.get("columns")
+        return cls(arrays["light"], arrays["labels"], arrays["names"], columns, originals)
 
 
 @dataclass(frozen=True)
@@ -29,6 +56,11 @@ class Recipe:
     classes: list[str]
     framing: Framing
     side: int
+    size: float = 1.0  # the share of the retina's width that a picture spans
+    white: float | None = None  # full light, where the pictures were arrays of other than bytes
+    features: list[str] = field(default_factory=list)  # a table's columns, a bar each
+    low: list[float] = field(default_factory=list)  # the value of an empty bar
+    high: list[float] = field(default_factory=list)  # and of a full one
 
 
 @dataclass(frozen=True)

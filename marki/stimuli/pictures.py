@@ -1,0 +1,177 @@
+"""Any image file or array becomes an upright grey picture of a workable size."""
+
+import io
+import math
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from marki import limits
+from marki.arrays import Array, Bytes
+from marki.errors import MarkiError
+
+Picture = str | os.PathLike[str] | Image.Image | Array
+
+DETAIL_PIXELS = 640
+"""Pictures are reduced until their longer side is at most this."""
+
+_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000", "ICO", "TGA")
+SUFFIXES = frozenset(
+    ".png .apng .jpg .jpeg .jpe .jfif .mpo .bmp .dib .gif .pbm .pgm .ppm .pnm .pfm .tif .tiff "
+    ".webp .avif .jp2 .j2k .ico .tga .heic .heif .hif".split()
+)
+_TOO_LARGE = f"it is over the limit of {limits.PICTURE_PIXELS:,} pixels. Scale it down"
+
+
+def decode_picture(upload: bytes | IO[bytes], name: str = "the picture") -> Bytes:
+    """The grey picture in an image file's bytes, ready for `photograph` or `prepare`."""
+    with quiet_pillow():
+        return decoded(upload if isinstance(upload, bytes) else upload.read(), name)
+
+
+@contextmanager
+def quiet_pillow() -> Iterator[None]:
+    """Pillow warns of odd metadata, and of sizes that are within our own limit."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module=r"PIL\.")
+        yield
+
+
+def contents(path: str | os.PathLike[str]) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path is slow to make)
+            if os.fstat(file.fileno()).st_size > limits.PICTURE_BYTES:
+                raise MarkiError(f"{path} is over the limit of {limits.PICTURE_BYTES:,} bytes.")
+            return file.readall()
+    except OSError as error:
+        raise MarkiError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def decoded(
+    source: bytes | Image.Image | Array, name: object, detail: int = DETAIL_PIXELS
+) -> Bytes:
+    """The grey picture in a file's bytes, a Pillow image or an array."""
+    try:
+        if isinstance(source, np.ndarray):
+            return _grey_array(source, detail)
+        if isinstance(source, bytes):
+            return _grey(_open(source, detail), detail)
+        return _grey(source, detail)
+    except UnidentifiedImageError:
+        cause = "it is not a picture, or it is damaged. Save it as PNG or JPEG"
+    except Image.DecompressionBombError:
+        cause = _TOO_LARGE
+    except MarkiError as error:
+        cause = str(error)
+    except Exception as error:  # decoders report damage under many types
+        cause = f"{str(error).strip().rstrip('.')}. Save it again, or remove it"
+    raise MarkiError(f"Cannot read {name}: {cause}.")
+
+
+def _open(data: bytes, detail: int) -> Image.Image:
+    try:
+        image = Image.open(io.BytesIO(data), formats=_FORMATS)
+    except UnidentifiedImageError:
+        if data[4:8] != b"ftyp":
+            raise
+        try:
+            import pillow_heif
+        except ImportError:
+            raise MarkiError('HEIC needs an extra: pip install "marki[heic]"') from None
+        pillow_heif.register_heif_opener()
+        image = Image.open(io.BytesIO(data), formats=["HEIF"])
+    if image.width * image.height > limits.PICTURE_PIXELS:
+        raise MarkiError(_TOO_LARGE)
+    # A JPEG can skip its colour, and decode straight to an eighth of its size.
+    shrink = max(1.0, 1.5 * max(image.size) / detail)
+    image.draft("L", (math.ceil(image.width / shrink), math.ceil(image.height / shrink)))
+    return image
+
+
+def _grey(image: Image.Image, detail: int) -> Bytes:
+    image.load()
+    if image.info and image.getexif().get(0x0112, 1) != 1:
+        image = ImageOps.exif_transpose(image)
+    if image.mode[0] in "IF":
+        image = _deep(image)
+    elif image.mode == "LAB":
+        image = image.getchannel("L")
+    elif image.has_transparency_data:
+        image = image if image.mode in ("LA", "RGBA") else image.convert("RGBA")
+        opaque = image.getchannel("A").tobytes() == b"\xff" * (image.width * image.height)
+        image = image.convert("L" if opaque else "LA")
+    elif image.mode != "L":
+        image = image.convert("L")
+    if max(image.size) > detail:
+        image = image.reduce(math.ceil(max(image.size) / detail))
+    if image.mode == "LA":
+        image = _backed(image)
+    return np.ndarray((image.height, image.width), np.uint8, bytearray(image.tobytes()))
+
+
+def _deep(image: Image.Image) -> Image.Image:
+    """More than 8 bits to a pixel, which Pillow's own conversion would clip to white."""
+    values = np.asarray(image)
+    grey = Image.fromarray(as_bytes(values))
+    if "transparency" in image.info:
+        grey.putalpha(Image.fromarray(values != image.info["transparency"]))
+    return grey
+
+
+def as_bytes(values: Array, white: float | None = None) -> Bytes:
+    """Brightness of any depth as 0 to 255."""
+    levels = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0, neginf=0)
+    if white is None:
+        levels -= min(levels.min(), 0)
+        white = white_level(float(levels.max()))
+    levels *= 255 / white
+    return np.rint(levels.clip(0, 255, out=levels), out=levels).astype(np.uint8)
+
+
+def white_level(brightest: float) -> float:
+    """Files seldom say how many of their bits they use: take the usual depth that fits."""
+    depths = (1, 16, 2**8 - 1, 2**10 - 1, 2**12 - 1, 2**16 - 1)
+    return next((top for top in depths if top / 16 < brightest <= top), brightest or 1)
+
+
+def _backed(image: Image.Image) -> Image.Image:
+    """Put a ground behind transparency; the colour of hidden pixels plays no part."""
+    grey, alpha = image.split()
+    solid = max(1, alpha.getextrema()[1] // 2)  # type: ignore[operator]
+    tones = np.cumsum(grey.histogram(alpha.point([0] * solid + [255] * (256 - solid))))
+    darkest, usual, lightest = np.searchsorted(tones, tones[-1] * np.array([0.002, 0.5, 0.998]))
+    # A card with a drawing on it is its own ground. Bare ink needs the opposite tone.
+    card = tones[-1] > image.width * image.height / 2 and lightest - darkest > 64
+    ground = Image.new("L", image.size, int(usual) if card else 255 if usual < 128 else 0)
+    ground.paste(grey, mask=alpha)
+    return ground
+
+
+def _grey_array(values: Array, detail: int) -> Bytes:
+    coloured = values.ndim == 3 and values.shape[2] <= 4
+    if not (values.ndim == 2 or coloured) or not values.size or values.dtype.kind not in "buif":
+        raise MarkiError(
+            "a picture is an array of numbers, (rows, columns) or (rows, columns, channels), "
+            f"not {values.dtype} {values.shape}"
+        )
+    if values.dtype != np.uint8:
+        values = as_bytes(values)
+    if coloured and values.shape[2] == 1:
+        values = values[..., 0]
+    if values.ndim == 3 or max(values.shape) > detail:
+        return _grey(Image.fromarray(values), detail)
+    return values if values.flags.carray else values.copy()  # one array type, one compilation
+
+
+def thumbnail(grey: Bytes, side: int = 64) -> Bytes:
+    """The picture on a square mount of its own tone."""
+    mount = Image.new("L", (side, side), int(np.median(grey)))
+    height, width = (max(1, round(side * n / max(grey.shape))) for n in grey.shape)
+    small = Image.fromarray(grey).resize((width, height), Image.Resampling.BOX)
+    mount.paste(small, ((side - width) // 2, (side - height) // 2))
+    return np.array(mount)

@@ -1,0 +1,55 @@
+"""Labelled stimuli as they were found, before any is chosen or framed."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from marki.arrays import Array, Ints
+
+
+@dataclass(frozen=True)
+class Source:
+    """One folder, IDX file, table or generator."""
+
+    title: str  # without the user's folders
+    stimuli: Sequence[Any]  # pictures, or a table's rows
+    labels: Array  # str: the class of each
+    names: Array  # str
+    notes: list[str] = field(default_factory=list)
+    sha256: dict[str, str] = field(default_factory=dict)
+    features: list[str] = field(default_factory=list)  # a table's columns
+
+    def take(self, indices: Ints) -> Self:
+        if len(indices) == len(self.labels):
+            return self
+        stimuli = [self.stimuli[index] for index in indices.tolist()]
+        return replace(
+            self, stimuli=stimuli, labels=self.labels[indices], names=self.names[indices]
+        )
+
+
+def natural(names: Iterable[str]) -> list[str]:
+    """In the order that people count: 1, 2, 10."""
+
+    def key(name: str) -> tuple[list[Any], str]:
+        parts: list[Any] = re.split(r"(\d+)", name.casefold())
+        parts[1::2] = map(int, parts[1::2])
+        return parts, name
+
+    return sorted(names, key=key)
+
+
+def spelling(name: str) -> str:
+    """One spelling of accents on every system, and nothing that cannot be printed or saved."""
+    name = unicodedata.normalize("NFC", name)
+    return name if name.isprintable() else "".join(c if c.isprintable() else "?" for c in name)
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    """A list for a message, cut short if it is long."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
