@@ -82,12 +82,8 @@ class Backprop(Lms):
     output_activation: Literal["piecewise-linear", "logistic", "tanh", "linear"] = setting(
         "tanh", "Activation of the output neurons under the squared loss."
     )
-    target_offset: float | None = setting(
-        None,
-        "Targets lie this share of the output's range inside its ends. "
-        "Unset: 0.1 for the squared loss, 0 for cross-entropy.",
-        ge=0,
-        lt=0.5,
+    target_offset: float = setting(
+        0.05, "Targets lie this share of the output's range inside its ends.", ge=0, lt=0.5
     )
     batch_size: int = setting(1, "Examples per correction; 1 is online learning.", ge=1, lt=2**31)
     layer_rates: list[Annotated[float, Field(gt=0)]] | None = setting(

@@ -1,0 +1,86 @@
+"""Rosenblatt's rule."""
+
+import numpy as np
+
+from marki.arrays import Array, Bools, Floats, Ints
+from marki.chance import stream
+from marki.compiled import compiled
+from marki.learners.examples import Examples, zeros
+from marki.learners.learner import Learner, Verdict, wiring
+from marki.learners.neuron import correct, field
+from marki.settings import learners as settings
+
+
+@compiled(allocates=False)
+def _rosenblatt(
+    weights: Floats,
+    wired: Bools,
+    code: Bools,
+    inputs: Floats,
+    labels: Ints,
+    learning_rate: float,
+    margin: float,
+    tally: Array,
+    most: int,
+) -> tuple[int, int]:
+    """A neuron fires at w . x > 0. Where it is wrong, w += rate x if it should have, else -=."""
+    corrections = 0
+    for n in range(len(inputs)):
+        x, corrected = inputs[n], False
+        for k in range(len(weights)):
+            v, wanted = field(weights[k], x), code[labels[n], k]
+            if (v > 0) != wanted or abs(v) < margin:
+                correct(weights[k], learning_rate if wanted else -learning_rate, x, wired[k])
+                tally[k] += 1
+                corrected = True
+        corrections += corrected
+        if corrections == most:
+            return n + 1, corrections
+    return len(inputs), corrections
+
+
+class Perceptron(Learner):
+    """A threshold neuron per column of `code`. A bias is the weight of an input that is always 1.
+
+    `learning_rate` and `margin` may be changed between epochs. An epoch's error is the share
+    of presentations that were corrected.
+    """
+
+    def __init__(
+        self,
+        chosen: settings.Perceptron,
+        examples: Examples,
+        code: Bools,
+        wired: Bools | None = None,
+        seed: int = 0,
+    ) -> None:
+        self.code, self.wired = np.ascontiguousarray(code), wiring(wired, code, examples)
+        self.learning_rate = chosen.learning_rate or 1.0
+        self.margin = chosen.margin or 0.0
+        self.corrections_by_neuron = np.zeros(len(self.wired), np.int64)
+        # On bits, doubles keep sums of whole steps exact, and so every tie at zero.
+        weights = zeros(self.wired.shape, np.float64 if examples.packed else examples.precision)
+        if chosen.start == "random":
+            chance = stream(seed, "perceptron start")
+            weights += self.learning_rate * chance.uniform(-1, 1, weights.shape) * self.wired
+        super().__init__(weights, self.wired, chosen.epochs, len(examples))
+
+    def _learn(self, inputs: Floats, labels: Ints, most: int) -> tuple[int, int, float]:
+        used, corrections = _rosenblatt(
+            self.weights,
+            self.wired,
+            self.code,
+            inputs,
+            labels,
+            float(self.learning_rate),
+            float(self.margin),
+            self.corrections_by_neuron,
+            most,
+        )
+        return used, corrections, corrections
+
+    def _meters(self, inputs: Floats) -> Floats:
+        return inputs @ self.weights.T
+
+    def _judge(self, examples: Examples) -> Verdict | None:
+        return Verdict.CLEAN_EPOCH if self.errors[-1] == 0 else None
