@@ -15,7 +15,7 @@ from marki.errors import MarkiError
 from marki.progress import Progress, unwatched
 from marki.stimuli.figure import figure_in, ink_on_flat
 from marki.stimuli.lens import show_figure, show_whole
-from marki.stimuli.paper import ink_on_paper, is_paper
+from marki.stimuli.paper import ink_on_paper, is_graphic, is_paper
 from marki.stimuli.pictures import (
     DETAIL_PIXELS,
     Picture,
@@ -77,7 +77,7 @@ class Shoot:
 
         def vote(index: int) -> None:
             grey = self._held[index] = self._grey(index)
-            votes.append(ink_on_flat(grey, np.empty_like(grey)) or is_paper(grey))
+            votes.append(is_graphic(grey) if ink_on_flat(grey, grey.copy()) else is_paper(grey))
 
         self._each(voters, vote, unwatched)
         return "fit" if 2 * sum(votes) >= len(votes) else "whole"

@@ -144,7 +144,7 @@ def _stimuli(
 
 def _census(role: str, source: Source, classes: list[str]) -> str:
     counts = Counter(source.labels.tolist())
-    each = some([f"{name} {counts[name]:,}" for name in classes], 30)
+    each = some([f"{name} ({counts[name]:,})" for name in classes], 30)
     if len({counts[name] for name in classes}) == 1:
         each = f"{counts[classes[0]]:,} each of {some(classes, 30)}"
     return f"To {role}, {len(source.labels):,} from {source.title}: {each}."

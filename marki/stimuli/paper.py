@@ -31,7 +31,17 @@ def is_paper(grey: Bytes) -> bool:
     blocks = grey[: rows * step, : columns * step].reshape(rows, step, columns, step)
     tones = np.median(blocks, axis=(1, 3))
     down, across = np.abs(np.diff(tones, 2, axis=0)), np.abs(np.diff(tones, 2, axis=1))
-    return bool(np.mean(np.maximum(down[:, 1:-1], across[1:-1]) <= 4) > 0.55)
+    smooth = np.mean(np.maximum(down[:, 1:-1], across[1:-1]) <= 4)
+    shade, light = np.percentile(tones, [30, 70])
+    return bool(smooth > 0.55 and light - shade < 10 + 0.4 * light)
+
+
+def is_graphic(grey: Bytes) -> bool:
+    """Whether a picture of two tones is a figure, and not a dithered or busy scene."""
+    light = grey > (int(grey.min()) + int(grey.max())) // 2
+    rim = np.concatenate([light[0], light[-1], light[:, 0], light[:, -1]]).mean()
+    crossings = np.count_nonzero(light[1:] != light[:-1]) / grey.shape[1]
+    return bool(abs(rim - 0.5) > 0.4 or crossings < 6)
 
 
 def _softened(grey: Bytes) -> Bytes:
