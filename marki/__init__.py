@@ -1,1 +1,39 @@
-"""A discrete-event hardware simulation of Rosenblatt's Mark I Perceptron."""
+"""A discrete-event hardware simulation of Rosenblatt's Mark I Perceptron.
+
+>>> import marki
+>>> marki.run("alphabet").summary["train_lamp_accuracy"]
+1.0
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from marki.api.run import Run as Run
+    from marki.api.running import load_run as load_run
+    from marki.api.running import resume as resume
+    from marki.api.running import run as run
+    from marki.api.running import train as train
+    from marki.api.seeing import see as see
+    from marki.errors import MarkiError as MarkiError
+
+# Imported on first use, so that `marki --help` does not wait for numba.
+_HOMES = {
+    "MarkiError": "errors",
+    "Run": "api.run",
+    "load_run": "api.running",
+    "resume": "api.running",
+    "run": "api.running",
+    "see": "api.seeing",
+    "train": "api.running",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'marki' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"marki.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import hashlib
 import inspect
+import logging
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -11,8 +12,12 @@ from typing import Any, TypeVar, cast, overload
 
 import numba
 import platformdirs
+from numba.core import event
+from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 @overload
@@ -29,17 +34,19 @@ def compiled(
     """
 
     def decorate(function: F) -> F:
-        dispatcher = numba.njit(
-            nogil=True,
-            error_model="numpy",
-            fastmath={"reassoc", "contract", "nsz", "arcp"} if reorder_sums else False,
-            no_cfunc_wrapper=True,
-            _nrt=allocates,
-        )(function)
+        fastmath = {"reassoc", "contract", "nsz", "arcp"} if reorder_sums else False
+        options = _OPTIONS | {"nogil": True, "fastmath": fastmath, "_nrt": allocates}
+        dispatcher = numba.njit(**options)(function)
         _cache(dispatcher, _cache_folder(Path(inspect.getfile(function)).parent))
         return cast(F, dispatcher)
 
     return decorate(function) if function else decorate
+
+
+def inlined(function: F) -> F:
+    """For a function that only compiled code calls: it costs no entry point and no cache file."""
+    options = _OPTIONS | {"_nrt": False, "forceinline": True}
+    return cast(F, register_jitable(**options)(function))
 
 
 @functools.cache
@@ -47,8 +54,7 @@ def _cache_folder(package: Path) -> Path:
     # numba misses edits to a callee in another file, so the whole package names the folder.
     digest = hashlib.sha256(Path(__file__).read_bytes())
     for source in sorted(package.glob("*.py")):
-        if b"marki.compiled" in (text := source.read_bytes()):
-            digest.update(text)
+        digest.update(source.read_bytes())
     root = Path(os.environ.get("MARKI_CACHE") or platformdirs.user_cache_dir("marki"))
     folder = root / f"{package.name}-{digest.hexdigest()[:16]}"
     with contextlib.suppress(OSError):
@@ -65,3 +71,20 @@ def _cache(dispatcher: Any, folder: Path) -> None:
         dispatcher.enable_caching()
     finally:
         config.CACHE_DIR = theirs
+
+
+class _Announcer(event.Listener):
+    """Logs one line when compiling starts, so that a first run's wait is explained."""
+
+    announced = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.announced and event.data["dispatcher"].py_func.__module__.startswith("marki"):
+            self.announced = True
+            logging.getLogger("marki").info("Compiling for this computer; later runs skip this.")
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

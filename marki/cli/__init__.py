@@ -1,1 +1,59 @@
-"""The command line: parse, call, print."""
+"""The command line: parse, call, print.
+
+A command imports what it needs when it runs, so that `marki --help` is instant.
+"""
+
+import errno
+from typing import Any
+
+import click
+
+from marki.cli import looking, reference, training
+from marki.cli.terminal import say, say_what_is_logged
+from marki.errors import MarkiError
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """End a user's mistake, or a Ctrl-C, with a message and no traceback."""
+        try:
+            return super().invoke(ctx)
+        except (MarkiError, OSError, MemoryError, KeyboardInterrupt) as error:
+            if isinstance(error, OSError) and error.errno == errno.EPIPE:
+                raise
+            for line in (*_describe(error).split("\n"), *getattr(error, "__notes__", ())):
+                say(line, err=True)
+            ctx.exit(130 if isinstance(error, KeyboardInterrupt) else 2)
+
+
+def _describe(error: BaseException) -> str:
+    match error:
+        case KeyboardInterrupt():
+            return "Stopped."
+        case MemoryError():
+            return "Error: out of memory. Use a smaller machine or fewer slides."
+        case OSError(filename=str(name), strerror=str(cause)):
+            return f"Error: {name}: {cause}."
+    return f"Error: {error}"
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="marki")
+def main() -> None:
+    """A hardware simulation of Rosenblatt's Mark I Perceptron.
+
+    Start with: marki run alphabet
+    """
+    say_what_is_logged()
+
+
+main.add_command(training.run)
+main.add_command(training.train)
+main.add_command(training.resume)
+main.add_command(looking.see)
+main.add_command(looking.classify)
+main.add_command(reference.scenarios)
+main.add_command(reference.settings)

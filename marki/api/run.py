@@ -1,0 +1,119 @@
+"""A finished run, as Python programs see it."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from marki.arrays import Bools, Bytes, Floats
+from marki.errors import MarkiError
+from marki.experiments.replay import replay
+from marki.experiments.scoring import settled_look
+from marki.files import refuse_to_replace
+from marki.hardware.codes import nearest_class
+from marki.hardware.machine import Machine, weights_v
+from marki.records.folder import RunFolder
+from marki.records.log import Log
+from marki.records.trace import Trace
+from marki.settings.scenario import Scenario
+from marki.stimuli import is_blank, prepare, read_rows
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the machine made of one stimulus."""
+
+    label: str | None  # the class whose lamp code lies nearest the meters; None for a blank
+    lamps: Bools
+    meters: Floats  # volts
+
+
+class Run:
+    """A run folder, opened. `marki.run` and `marki.load_run` both return one."""
+
+    def __init__(self, folder: RunFolder, *, temporary: bool = False) -> None:
+        self.folder = folder
+        self.classes = folder.recipe.classes
+        if not folder.finished:
+            raise MarkiError(f"{folder.path} is unfinished. Go on with: marki resume {folder.path}")
+        with folder.json("summary.json") as summary:
+            self.summary: dict[str, Any] = summary | {
+                "out": None if temporary else str(folder.path)
+            }
+
+    def __repr__(self) -> str:
+        return f"<marki.Run {self.summary['title']!r} in {self.folder.path}>"
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.folder.scenario
+
+    @property
+    def trace(self) -> Trace:
+        return self.folder.trace
+
+    def log(self, first: int = 1, last: float = np.inf) -> Log:
+        """A row for each presentation from `first` to `last`."""
+        if not (pieces := list(self.folder.logs(first, last))):
+            raise MarkiError(f"This run has presentations 1 to {self.summary['presentations']}.")
+        return Log.joined(pieces)
+
+    def weights_at(self, presentation: int) -> Floats:
+        """The exact wiper voltages after any presentation, whether the trace kept it or not."""
+        return weights_v(replay(self.folder, presentation).machine, self.folder.parts)
+
+    def classify(self, image: Any) -> Reading:
+        """Show the trained machine a file, a Pillow image, an array, or a table's row."""
+        return self.classify_all([image])[0]
+
+    def classify_all(self, images: Sequence[Any]) -> list[Reading]:
+        return [self._read(light) for light in prepare(self.folder.recipe, images)]
+
+    def classify_files(self, files: Sequence[str | Path]) -> list[tuple[str, Reading]]:
+        """A named reading for each picture or, if the run is of a table, each row of each file."""
+        if not self._on_switches:
+            return list(zip(map(str, files), self.classify_all(files), strict=True))
+        tables = (read_rows(self.folder.recipe, Path(file)) for file in files)
+        return [
+            pair
+            for names, rows in tables
+            for pair in zip(names, self.classify_all(list(rows)), strict=True)
+        ]
+
+    def retina(self, light: Bytes) -> Bools:
+        """The S-units that a slide closes on this machine."""
+        return self._shown(light).s_relays.closed.reshape(light.shape).astype(np.bool_)
+
+    def save(self, out: str | Path) -> None:
+        """Copy the run to a new folder."""
+        refuse_to_replace(out := Path(out), force=False)
+        # The summary goes last, so that a copy cut short does not pass for a finished run.
+        rest = shutil.ignore_patterns("summary.json")
+        shutil.copytree(self.folder.path, out, ignore=rest, dirs_exist_ok=True)
+        with self.folder.json("summary.json") as summary:
+            stored = summary
+        RunFolder(out).write_json("summary.json", stored)
+
+    @cached_property
+    def _machine(self) -> Machine:
+        return self.folder.machine()
+
+    @property
+    def _on_switches(self) -> bool:
+        return self.folder.recipe.framing == "switches"
+
+    def _shown(self, light: Bytes) -> Machine:
+        parts = self.folder.parts
+        return settled_look(
+            self.scenario, parts, self._machine, light, on_switches=self._on_switches
+        )
+
+    def _read(self, light: Bytes) -> Reading:
+        meter_v = self._shown(light).r_units.meter_v
+        label = self.classes[int(nearest_class(meter_v, self.folder.parts.code))]
+        blank = is_blank(light) and self.folder.recipe.framing == "fit"
+        return Reading(None if blank else label, meter_v > 0, meter_v)

@@ -1,0 +1,44 @@
+"""The options that several commands share."""
+
+import itertools
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from marki.errors import MarkiError
+
+PATH = click.Path(path_type=Path)
+
+set_option = click.option(
+    "--set", "assignments", multiple=True, metavar="SECTION.KEY=VALUE",
+    help="Change a setting; repeatable. marki settings lists them.",
+)  # fmt: skip
+seed_option = click.option("--seed", type=int, help="Seed of the board, the devices and the noise.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+force_option = click.option("--force", is_flag=True, help="Replace what is already there.")
+out_option = click.option(
+    "--out", type=PATH, metavar="DIR", help="Where to write; by default a new folder under runs/."
+)
+
+
+def overrides(assignments: Sequence[str], seed: int | None = None) -> dict[str, Any]:
+    """`--set` and `--seed` as overrides."""
+    from marki.settings.loading import parse_value
+
+    changes: dict[str, Any] = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise MarkiError(f"--set {assignment} has no value. Write --set section.key=value.")
+        changes[key.strip()] = parse_value(value.strip())
+    return changes | ({} if seed is None else {"seed": seed})
+
+
+def new_folder(source: str | Path, suffix: str = "") -> Path:
+    """The first free name under runs/ for work on a scenario or data set."""
+    name = re.sub(r"[^\w-]+", "-", Path(source).resolve().name.split(".")[0] or "run") + suffix
+    paths = (Path("runs", f"{name}-{number}") for number in itertools.count(1))
+    return next(path for path in paths if not path.exists())

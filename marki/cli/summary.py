@@ -1,0 +1,67 @@
+"""The closing summary of a run."""
+
+import shutil
+import textwrap
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from marki.cli.terminal import duration, retina_lines, say, say_json, say_table
+
+if TYPE_CHECKING:
+    from marki.api.run import Run
+
+
+def say_summary(run: "Run", *, as_json: bool) -> None:
+    summary, line = run.summary, partial(say, err=as_json)
+    line(summary["title"] or "marki", bold=True)
+    for text in textwrap.wrap(run.scenario.notes, 96):
+        line(text)
+    line()
+    if not as_json:
+        _say_retinas(run)
+    say_table(_figures(summary, run.scenario.machine.preset), err=as_json)
+    if unreached := summary["journal_entries_not_reached"]:
+        line(f"  Training ended before {unreached} of the faults and repairs were due.")
+    line()
+    line(f"Saved in {shortest(run.folder.path)}")
+    if as_json:
+        say_json(summary)
+
+
+def shortest(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _say_retinas(run: "Run") -> None:
+    """The first slide of as many classes as fit across the terminal."""
+    width = run.folder.recipe.side + 3
+    if not (count := min(shutil.get_terminal_size().columns // width, 4, len(run.classes))):
+        return
+    slides = run.folder.stimuli.train
+    firsts = [int((slides.labels == label).argmax()) for label in range(count)]
+    panels = [
+        [*retina_lines(run.retina(slides.light[first])), f" {run.classes[slides.labels[first]]}"]
+        for first in firsts
+    ]
+    for parts in zip(*panels, strict=True):
+        say("".join(part[: width - 1].ljust(width) for part in parts).rstrip())
+    say()
+
+
+def _figures(summary: dict[str, Any], preset: str) -> list[tuple[str, str]]:
+    scores = [
+        (title, f"{by_meters:.1%} by meters, {summary[f'{name}_lamp_accuracy']:.1%} by lamps")
+        for name, title in (("train", "Training set"), ("test", "Test set"))
+        if (by_meters := summary[f"{name}_accuracy"]) is not None
+    ]
+    machine = "{a_units:,} A-units, {potentiometers:,} potentiometers, {r_units} R-units"
+    work = "{presentations:,} presentations and {corrections:,} corrections in {epochs:,} epochs"
+    times = duration(summary["machine_time_s"]), duration(summary["train_wall_s"])
+    return [
+        ("Machine", f"{preset}: {machine.format_map(summary)}"),
+        ("Training", work.format_map(summary)),
+        ("Learning rate", f"{summary['learning_rate']:.4g} V per correction in the first epoch"),
+        ("Time", "{} on the machine, {} on the wall clock".format(*times)),
+        *scores,
+    ]

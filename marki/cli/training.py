@@ -1,0 +1,83 @@
+"""marki run, train and resume."""
+
+from pathlib import Path
+
+import click
+
+import marki
+from marki.cli import options
+from marki.cli.summary import say_summary
+from marki.cli.terminal import progress_bars
+
+
+@click.command()
+@click.argument("scenario")
+@options.out_option
+@options.seed_option
+@options.set_option
+@options.force_option
+@options.json_option
+def run(
+    scenario: str,
+    out: Path | None,
+    seed: int | None,
+    assignments: tuple[str, ...],
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Run a scenario: a TOML file, or the name of a bundled one."""
+    with progress_bars() as progress:
+        result = marki.run(
+            scenario,
+            options.overrides(assignments, seed),
+            out=out or options.new_folder(scenario),
+            force=force,
+            progress=progress,
+        )
+    say_summary(result, as_json=as_json)
+
+
+@click.command()
+@click.argument("data", type=options.PATH)
+@click.option("--test", type=options.PATH, metavar="DATA", help="Score on these as well.")
+@click.option("--holdout", type=float, metavar="SHARE", help="Or on this share of DATA, set aside.")
+@options.out_option
+@options.seed_option
+@options.set_option
+@options.force_option
+@options.json_option
+def train(
+    data: Path,
+    test: Path | None,
+    holdout: float | None,
+    out: Path | None,
+    seed: int | None,
+    assignments: tuple[str, ...],
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Train on your own pictures or table.
+
+    DATA is a folder with a folder of pictures for each class, an IDX images file or a CSV table.
+    """
+    with progress_bars() as progress:
+        result = marki.train(
+            data,
+            options.overrides(assignments, seed),
+            test=test,
+            holdout=holdout,
+            out=out or options.new_folder(data),
+            force=force,
+            progress=progress,
+        )
+    say_summary(result, as_json=as_json)
+
+
+@click.command()
+@click.argument("run", type=options.PATH)
+@options.json_option
+def resume(run: Path, as_json: bool) -> None:
+    """Finish an interrupted run from its last checkpoint."""
+    with progress_bars() as progress:
+        result = marki.resume(run, progress=progress)
+    say_summary(result, as_json=as_json)

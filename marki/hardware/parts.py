@@ -1,0 +1,83 @@
+"""The parts that make one machine differ from the next: its board and its very devices."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from marki.arrays import Array, Bools, Floats, Ints
+from marki.chance import stream
+from marki.hardware.board import EVERY_R_UNIT, Board
+from marki.settings.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Parts:
+    """A curve is two rows: the inputs in rising order, and the outputs."""
+
+    board: Board
+    code: Bools  # (class, R-unit): the lamps that name each class
+    cell_curve: Floats  # lx, kohm
+    cell_gain: Floats
+    up_curve: Floats  # pulse in ms, travel in degrees
+    down_curve: Floats
+    track_curve: Floats  # degrees from the lower stop, kohm
+    motor_gain: Floats  # per potentiometer
+    start_v: Floats  # per potentiometer
+    offset_v: Floats  # per R-unit
+
+    @cached_property
+    def wired(self) -> Bools:
+        """(R-unit, A-unit): whether a potentiometer joins the two."""
+        return wired(self.board, self.code.shape[1])
+
+    @cached_property
+    def ends(self) -> tuple[Ints, Ints]:
+        """The A-unit and the R-unit of each potentiometer. They are numbered by A-unit first."""
+        a_unit, r_unit = np.nonzero(self.wired.T)
+        return a_unit, r_unit
+
+    def arrays(self) -> dict[str, Array]:
+        own = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: np.asarray(x) for name, x in (vars(own.pop("board")) | own).items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
+        leads = {field.name: arrays[field.name] for field in fields(Board)[1:]}
+        devices = {field.name: arrays[field.name] for field in fields(cls)[1:]}
+        return cls(Board(int(arrays["side"]), **leads), **devices)
+
+
+def wired(board: Board, r_units: int) -> Bools:
+    joined: Bools = board.r_unit == np.arange(r_units)[:, None]
+    joined[:, board.r_unit == EVERY_R_UNIT] = True
+    return joined
+
+
+def draw_parts(scenario: Scenario, board: Board, code: Bools) -> Parts:
+    """Take devices from the bin. Each kind has its own stream, so sweeps stay paired."""
+    camera, pots, training = scenario.camera, scenario.potentiometers, scenario.training
+    r_units = code.shape[1]
+    motors = int(wired(board, r_units).sum())
+
+    def normal(name: str, count: int) -> Floats:
+        return stream(scenario.seed, name).standard_normal(count)
+
+    lux = np.array([1.0, 10.0])
+    pulse_ms = pots.start_lag_ms + np.array([0.0, 1000.0])
+    travel_deg = np.array([0.0, pots.speed_deg_per_s])
+    start_v = pots.range_v * training.start_spread * (training.start == "random")
+    return Parts(
+        board=board,
+        code=code,
+        cell_curve=np.array([lux, camera.kohm_at_10_lux * (lux / 10) ** -camera.exponent]),
+        cell_gain=np.exp(camera.spread * normal("cells", board.side**2)),
+        up_curve=np.array([pulse_ms, travel_deg]),
+        down_curve=np.array([pulse_ms, travel_deg * pots.down_speed_ratio]),
+        track_curve=np.array([[0.0, pots.travel_deg], [0.0, pots.track_kohm]]),
+        motor_gain=np.exp(pots.speed_spread * normal("motors", motors)),
+        start_v=start_v * stream(scenario.seed, "start").uniform(-1, 1, motors),
+        offset_v=scenario.response.offset_v * normal("offsets", r_units),
+    )

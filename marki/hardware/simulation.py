@@ -1,0 +1,96 @@
+"""SimPy keeps the clock, in whole microseconds, for the operator and the journal."""
+
+import bisect
+from collections.abc import Callable, Generator, Iterable
+
+import simpy
+
+from marki.hardware.journal import Entry, apply, felt_us
+from marki.hardware.machine import Machine
+from marki.hardware.operator import Operator, Tape, work
+from marki.hardware.parts import Parts
+from marki.hardware.probe import Probe, attach_probe
+from marki.settings.scenario import Scenario
+
+Process = Generator[simpy.Event, None, None]
+_NEVER_US = 2**63 - 1
+
+
+class Simulation:
+    """A machine, its operator and its journal, on one clock.
+
+    The machine may be new or restored; entries that it has already felt are not applied again.
+    """
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        parts: Parts,
+        machine: Machine,
+        operator: Operator,
+        *,
+        journal: Iterable[Entry] = (),
+        probe: Probe | None = None,
+    ) -> None:
+        self.scenario, self.parts, self.machine, self.operator = scenario, parts, machine, operator
+        self.probe = probe or attach_probe(machine, parts, values=0)
+        self.fast_forward = scenario.simulation.fast_forward
+        self.on_entry: Callable[[Entry], None] = lambda entry: None  # told after each is applied
+        self.env = simpy.Environment(int(machine.clock[0]["now_us"]))
+        self.journal = list(journal)
+        self._due_us: list[int] = []
+        for entry in self.journal:
+            if not self.now_us or felt_us(entry, machine) > self.now_us:
+                self._schedule(entry)
+
+    @property
+    def now_us(self) -> int:
+        return int(self.env.now)
+
+    def play(self, tape: Tape) -> None:
+        """Have the operator work through a tape."""
+        self.env.run(self.start(tape))
+
+    def start(self, tape: Tape) -> simpy.Process:
+        """Like `play`, for a caller who then steps `env` itself."""
+        return self.env.process(self._operate(tape))
+
+    def enter(self, entry: Entry) -> None:
+        """Add to the journal. The operator has acted by now, so the entry must be later."""
+        if entry.time_us <= self.now_us:
+            raise ValueError("the journal cannot change the past")
+        self.journal.append(entry)
+        self._schedule(entry)
+
+    def idle(self, until_us: int) -> None:
+        """Let time pass between tapes, up to and including an instant."""
+        self.env.run(self.env.process(self._reach(until_us)))
+        self.machine.clock[0]["now_us"] = until_us
+
+    def _schedule(self, entry: Entry) -> None:
+        due_us = felt_us(entry, self.machine)
+        bisect.insort(self._due_us, due_us)
+        self.env.process(self._befall(entry, due_us))
+
+    def _befall(self, entry: Entry, due_us: int) -> Process:
+        yield self.env.timeout(due_us - self.now_us)
+        del self._due_us[0]
+        apply(entry, self.machine, self.parts, self.scenario.camera)
+        self.on_entry(entry)
+
+    def _operate(self, tape: Tape) -> Process:
+        env, due_us = self.env, self._due_us
+        yield from self._reach(self.now_us)
+        for until_us in work(self.operator, self.machine, tape, self.probe):
+            yield env.timeout(until_us - env.now)
+            if self.fast_forward or (due_us and due_us[0] == until_us):
+                yield from self._reach(until_us)
+        yield from self._reach(int(self.machine.clock[0]["now_us"]))
+
+    def _reach(self, until_us: int) -> Process:
+        """Wait for an instant, let the journal go first, and tell the operator what is due next."""
+        yield self.env.timeout(until_us - self.now_us)
+        while self._due_us and self._due_us[0] <= until_us:
+            yield self.env.timeout(0)
+        horizon_us = self._due_us[0] if self._due_us else _NEVER_US
+        self.operator.spec[0]["horizon_us"] = horizon_us if self.fast_forward else 0

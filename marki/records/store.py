@@ -1,0 +1,68 @@
+"""A folder of JSON and NPZ files, each written whole and read with a clear refusal."""
+
+import contextlib
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from marki.arrays import Array
+from marki.errors import MarkiError
+from marki.files import replacing
+
+# What json, zipfile, numpy and our own constructors raise when a file is not what it should be.
+_DAMAGE = (
+    *(OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, RuntimeError),
+    *(zipfile.BadZipFile, zlib.error),
+)
+
+
+@dataclass(frozen=True)
+class Store:
+    path: Path
+
+    def write_text(self, name: str, text: str) -> None:
+        with replacing(self.path / name) as draft:
+            draft.write_text(text, encoding="utf-8")
+
+    def write_json(self, name: str, document: Any, *, indent: int | None = 2) -> None:
+        self.write_text(name, json.dumps(document, indent=indent) + "\n")
+
+    def write_arrays(self, name: str, arrays: Mapping[str, Array]) -> None:
+        with replacing(self.path / name) as draft, draft.open("wb") as file:
+            np.savez(file, allow_pickle=False, **arrays)
+
+    @contextlib.contextmanager
+    def json(self, name: str) -> Iterator[Any]:
+        """Open a JSON file. Whatever goes wrong while making sense of it is called damage."""
+        with self._reading(name) as path:
+            yield json.loads(path.read_text(encoding="utf-8-sig"))
+
+    @contextlib.contextmanager
+    def arrays(self, name: str) -> Iterator[dict[str, Array]]:
+        """The same for an NPZ file."""
+        with self._reading(name) as path:
+            with zipfile.ZipFile(path) as archive:
+                # numpy believes an array's header before zipfile has checked the sum.
+                if archive.testzip():
+                    raise ValueError("wrong checksum")
+            with np.load(path) as archive:
+                arrays = dict(archive)
+            yield arrays
+
+    @contextlib.contextmanager
+    def _reading(self, name: str) -> Iterator[Path]:
+        try:
+            yield self.path / name
+        except MarkiError:
+            raise
+        except _DAMAGE as error:
+            cause = "missing" if isinstance(error, FileNotFoundError) else f"damaged ({error})"
+            raise MarkiError(
+                f"{self.path / name} is {cause}. Restore it from a copy, or make the run again."
+            ) from None

@@ -1,0 +1,72 @@
+"""A scenario: everything that decides a run."""
+
+from typing import Any
+
+from pydantic import Field
+
+from marki import limits
+from marki.errors import MarkiError
+from marki.settings.data import Data
+from marki.settings.fields import Section, setting
+from marki.settings.hardware import (
+    AUnits,
+    Camera,
+    MachineSettings,
+    Measured,
+    PatchboardSettings,
+    PotentiometerSettings,
+    Response,
+    SUnits,
+)
+from marki.settings.learners import Learners
+from marki.settings.operation import Fault, SimulationSettings, Training
+
+TRY_CROSSBAR = 'Set machine.preset = "crossbar" for a machine without that limit.'
+
+
+def _section(kind: type[Section]) -> Any:
+    return Field(default_factory=kind.model_construct)
+
+
+class Scenario(Section):
+    """The keys above the first table."""
+
+    title: str = setting("", "Shown on plots and reports", max_length=200)
+    notes: str = setting("", "What to look for", max_length=5000)
+    seed: int = setting(
+        1, "Decides the board, the devices, the slide order and the noise", ge=0, lt=2**63
+    )
+
+    data: Data = _section(Data)
+    machine: MachineSettings = _section(MachineSettings)
+    camera: Camera = _section(Camera)
+    s_units: SUnits = _section(SUnits)
+    patchboard: PatchboardSettings = _section(PatchboardSettings)
+    a_units: AUnits = _section(AUnits)
+    potentiometers: PotentiometerSettings = _section(PotentiometerSettings)
+    response: Response = _section(Response)
+    measured: Measured = _section(Measured)
+    training: Training = _section(Training)
+    simulation: SimulationSettings = _section(SimulationSettings)
+    learners: Learners = _section(Learners)
+    faults: list[Fault] = Field(default_factory=list, max_length=limits.FAULTS)
+
+    @property
+    def crossbar(self) -> bool:
+        return self.machine.preset == "crossbar"
+
+    def check_preset(self) -> None:
+        """Refuse what the real machine could not do, before any slide is read."""
+        if self.crossbar:
+            return
+        for key, value, most in (
+            ("camera.side_cells", self.camera.side_cells, limits.MARK1_RETINA_SIDE),
+            (
+                "patchboard.association_units",
+                self.patchboard.association_units,
+                limits.MARK1_A_UNITS,
+            ),
+            ("response.separated_lamps", self.response.separated_lamps, limits.MARK1_R_UNITS),
+        ):
+            if value > most:
+                raise MarkiError(f"{key} is {value}, but the Mark I has {most}. {TRY_CROSSBAR}")
