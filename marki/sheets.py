@@ -84,7 +84,7 @@ class Sheet:
 
     def error(self, line: int, problem: str, column: str = "") -> MarkiError:
         """An error that points into this sheet."""
-        place = f"line {line}, column {column}" if column else f"line {line}"
+        place = f"line {line}" + (f", column {column.removeprefix('column ')}" if column else "")
         return MarkiError(f"{self.path}, {place}: {problem}")
 
     def _header(self, required: Sequence[str]) -> int:

@@ -21,6 +21,7 @@ from marki.stimuli.pictures import (
     Picture,
     contents,
     decoded,
+    is_large,
     quiet_pillow,
     thumbnail,
 )
@@ -30,7 +31,6 @@ Request = Literal["auto", "fit", "whole"]
 
 _VOTERS = 25  # pictures that choose the framing for their set
 _CLOSEST_PIXELS = 4096
-_WORTH_A_THREAD_BYTES = 30_000
 
 
 def photograph(
@@ -133,27 +133,19 @@ class Shoot:
                     self._complaints[index] = str(error)
             return len(batch)
 
-        # Only a large file keeps its decoder out of the interpreter for long enough to share.
-        large = any(_is_large(self.pictures[i]) for i in indices[:: 1 + len(indices) // 8])
-        step = 1 if large else 500
-        batches = (indices[start : start + step] for start in range(0, len(indices), step))
-        pool, done = ThreadPoolExecutor(min(8, os.cpu_count() or 1)), 0
         with quiet_pillow():
+            # Only a large picture keeps out of the interpreter for long enough to share cores.
+            sample = indices[:: 1 + len(indices) // 4]
+            shared = len(indices) > 1 and any(is_large(self.pictures[i]) for i in sample)
+            step = 1 if shared else 500
+            batches = (indices[start : start + step] for start in range(0, len(indices), step))
+            pool, done = ThreadPoolExecutor(min(8, os.cpu_count() or 1)), 0
             try:
-                for count in pool.map(work, batches) if large else map(work, batches):
+                for count in pool.map(work, batches) if shared else map(work, batches):
                     done += count
                     progress("Making slides", done, len(indices))
             finally:
                 pool.shutdown(cancel_futures=True)
-
-
-def _is_large(picture: Picture) -> bool:
-    try:
-        return isinstance(picture, str | os.PathLike) and (
-            os.stat(picture).st_size > _WORTH_A_THREAD_BYTES  # noqa: PTH116
-        )
-    except OSError:
-        return False
 
 
 def _figure(grey: Bytes) -> Bytes:
@@ -161,5 +153,5 @@ def _figure(grey: Bytes) -> Bytes:
     if ink_on_flat(grey, ink):
         return figure_in(ink)
     figure = figure_in(ink_on_paper(grey))
-    dust = max(figure.shape) < max(grey.shape) / 40
+    dust = max(figure.shape) < max(grey.shape) / 40 - 2
     return figure[:0, :0] if dust else figure

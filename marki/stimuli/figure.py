@@ -12,9 +12,9 @@ _LEAST_INK = 3  # grey levels: anything less is rounding
 _ICON_PIXELS = 64  # a picture this small has no room for a desk or ruled lines
 
 # A mark is a connected patch of ink. Its pixels are a stretch of one long list.
-_MARK = np.dtype(
-    [(name, np.int64) for name in "first end top bottom left right extent peak rim kept".split()]
-)
+_PLACE = ("first", "end", "top", "bottom", "left", "right", "extent")
+_NATURE = ("peak", "rim", "outer", "kept")  # its strongest ink, and its pixels on the picture's rim
+_MARK = np.dtype([(name, np.int64) for name in _PLACE + _NATURE])
 
 
 @compiled
@@ -29,12 +29,13 @@ def ink_on_flat(grey: Bytes, ink: Bytes) -> bool:
         ground += 2 * rim[level] < rim[255]
     icon = max(rows, columns) <= _ICON_PIXELS
     near = max(_LEAST_INK, min((lightest - darkest) // 8, 255 if icon else 6))
-    if _share(rim, ground, near) < 0.9 or _share(tones, ground, near) < 0.15:
+    least = 0.15 if icon or _is_pure(ground) else 0.4  # any less, and it is a frame or a desk
+    if _share(rim, ground, near) < 0.9 or _share(tones, ground, near) < least:
         # Either the light is uneven, or this is a graphic that is cropped to its figure.
         dark, light = _share(tones, darkest, near), _share(tones, lightest, near)
-        if dark + light < (0.5 if icon else 0.85):
-            return False
         ground = darkest if dark > light * (1 if icon else 1.5) else lightest
+        if dark + light < (0.5 if icon else 0.85) or not (icon or _is_pure(ground)):
+            return False
     for y in range(rows):
         for x in range(columns):
             ink[y, x] = abs(grey[y, x] - ground)
@@ -57,6 +58,12 @@ def figure_in(ink: Bytes) -> Bytes:
                 y, x, level = _unpacked(pixels[index])
                 figure[y - top, x - left] = level
     return figure
+
+
+@compiled(allocates=False)
+def _is_pure(level: int) -> bool:
+    """Full black or white, which a camera seldom sees."""
+    return level < 8 or level > 247
 
 
 @compiled
@@ -101,7 +108,7 @@ def _threshold(ink: Bytes) -> int:
         faint = 2 * strongest // 3
         for level in range(faint):
             ruling += rim[faint] - rim[level] >= 10
-    return int(max(_LEAST_INK, _FAINT * strong, _FAINT / 3 * strongest, 1.25 * ruling))
+    return int(max(_LEAST_INK, _FAINT * strong, 1.25 * ruling))
 
 
 @compiled(allocates=False)
@@ -151,24 +158,18 @@ def _choose(marks: Array, rows: int, columns: int) -> tuple[int, int, int, int]:
         return 0, 0, 0, 0
     main, boldest = marks[0], 0.0
     for mark in marks:
-        boldness = mark.extent * mark.peak * (0.01 if _is_desk(mark, rows, columns) else 1)
+        mark.outer = _is_outer(mark, rows, columns)
+        boldness = mark.extent * mark.peak * (0.01 if mark.outer else 1.0)
         if boldness > boldest:
             main, boldest = mark, boldness
     top, bottom, left, right = main.top, main.bottom, main.left, main.right
     main.kept = 1
-    for _ in range(8):  # a dotted line is gathered a few dots at a time
+    for _ in range(32):  # a dotted line is gathered a few dots at a time
         span = max(bottom - top, right - left)
         for mark in marks:
-            if mark.kept or mark.peak < _FAINT * main.peak:
-                continue
-            down = max(top - mark.bottom, mark.top - bottom)
-            across = max(left - mark.right, mark.left - right)
-            if _is_desk(mark, rows, columns) and not _is_desk(main, rows, columns):
-                continue
-            area = (mark.end - mark.first) / (main.end - main.first)
-            part = mark.extent > 0.3 * main.extent
-            dot = area > 0.03 and min(down, across) < 0.15 * span and max(down, across) < span
-            if part or dot or max(down, across) < 0.04 * span:
+            down = max(top - mark.bottom, mark.top - bottom) / span
+            across = max(left - mark.right, mark.left - right) / span
+            if not mark.kept and _belongs(mark, main, max(down, across), min(down, across)):
                 mark.kept = 1
                 top, bottom = min(top, mark.top), max(bottom, mark.bottom)
                 left, right = min(left, mark.left), max(right, mark.right)
@@ -178,8 +179,23 @@ def _choose(marks: Array, rows: int, columns: int) -> tuple[int, int, int, int]:
 
 
 @compiled(allocates=False)
-def _is_desk(mark: Any, rows: int, columns: int) -> bool:
-    """A strip along an edge of the picture, or a frame round it."""
-    narrow = min((mark.bottom - mark.top) / rows, (mark.right - mark.left) / columns) < 0.25
-    along = mark.rim > (0.4 * min(rows, columns) if narrow else 1.8 * (rows + columns))
-    return bool(along and max(rows, columns) > _ICON_PIXELS)
+def _is_outer(mark: Any, rows: int, columns: int) -> bool:
+    """Whether a mark keeps to the edge of the picture, as a desk or a scanner's lid does."""
+    longest = max(rows, columns)
+    inward = min(mark.bottom / rows, 1 - mark.top / rows)
+    inward = min(inward, min(mark.right / columns, 1 - mark.left / columns))
+    lining = mark.rim > 0.3 * longest and mark.end - mark.first < 0.15 * longest * mark.rim
+    return bool(longest > _ICON_PIXELS and (lining or inward < 0.12))
+
+
+@compiled(allocates=False)
+def _belongs(mark: Any, main: Any, gap: float, offset: float) -> bool:
+    """A further stroke or the dot of an i belongs. Distances are in spans of the figure."""
+    stroke = mark.extent > 0.3 * main.extent
+    dot = mark.end - mark.first > 0.03 * (main.end - main.first) and mark.peak < 2 * main.peak
+    if mark.peak < _FAINT * main.peak:
+        return False
+    if mark.outer and not main.outer:
+        alike = 0.6 < mark.peak / main.peak < 1.6
+        return bool(dot and alike and gap < 0.6 and offset < 0 and not (stroke and mark.rim))
+    return bool(gap < 0.04 or (stroke and gap < 3) or (dot and gap < 1 and offset < 0.15))

@@ -8,7 +8,7 @@ import numpy as np
 
 from marki.errors import MarkiError
 from marki.stimuli.idx import is_idx_images
-from marki.stimuli.pictures import SUFFIXES
+from marki.stimuli.pictures import is_picture
 from marki.stimuli.sources import Source, natural, some, spelling
 
 _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin"}
@@ -32,7 +32,7 @@ def split(path: Path) -> tuple[Path, Path | None]:
         return path / train, path / test if test else None
     if len(idx_files) == 1:
         return path / idx_files[0], None
-    if len(folders) == 1 and not any(map(_is_picture, _listing(path / folders[0])[1])):
+    if len(folders) == 1 and not any(map(is_picture, _listing(path / folders[0])[1])):
         return split(path / folders[0])  # an archive's wrapper
     return path, None
 
@@ -43,10 +43,10 @@ def read_folder(path: Path) -> Source:
     names, labels = [], []
     for folder in folders:
         files = list(_walk(path, folder, frozenset()))
-        pictures = [name for name in files if _is_picture(name)]
+        pictures = [name for name in files if is_picture(name)]
         names += pictures
         labels += [spelling(folder)] * len(pictures)
-        skipped += [name for name in files if not _is_picture(name)] if files else [f"{folder}/"]
+        skipped += [name for name in files if not is_picture(name)] if files else [f"{folder}/"]
     if not names:
         raise MarkiError(
             f"{path} has no class folders with pictures in them. Make a folder for each class, "
@@ -75,7 +75,3 @@ def _listing(path: Path) -> tuple[list[str], list[str]]:
     except OSError as error:
         raise MarkiError(f"Cannot read {path}: {error.strerror}.") from None
     return natural(folders), natural(e.name for e in entries if e.name not in folders)
-
-
-def _is_picture(name: str) -> bool:
-    return name[name.rfind(".") :].lower() in SUFFIXES

@@ -7,7 +7,7 @@ import numpy as np
 from marki.arrays import Bytes, Floats
 from marki.compiled import compiled
 
-_FILL = 0.85  # of the retina's width: few windows of the patchboard see its outermost cells
+_FILL = 0.8  # of the retina's width: few windows of the patchboard see its outermost cells
 _STROKE_CELLS = 2.0  # a thinner stroke is spread to this width
 _EXPOSURE = 1.15  # the middle of a stroke is lit a little beyond full
 _GLARE = 1.6  # and crowded strokes no further beyond it than this

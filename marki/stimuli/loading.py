@@ -17,7 +17,7 @@ from marki.stimuli.camera import Request, Shoot, check_tray, is_blank, photograp
 from marki.stimuli.folders import read_folder, split
 from marki.stimuli.generated import generate
 from marki.stimuli.idx import is_idx, read_idx
-from marki.stimuli.pictures import SUFFIXES, as_bytes, white_level
+from marki.stimuli.pictures import as_bytes, is_picture, white_level
 from marki.stimuli.selection import select
 from marki.stimuli.slides import Originals, Recipe, Slides, Stimuli
 from marki.stimuli.sources import Source, some
@@ -114,7 +114,7 @@ def _read(path: Path, label: str | None, features: list[str] | None) -> Source:
         raise MarkiError(f"{path} does not exist. Check the path.")
     if path.is_dir():
         return read_folder(path)
-    if path.suffix.lower() in SUFFIXES:
+    if is_picture(path.name):
         raise MarkiError(f"{path} is one picture. Give a folder that holds a folder per class.")
     if path.suffix.lower() in (".zip", ".tar", ".tgz", ".7z"):
         raise MarkiError(f"{path} is an archive. Unpack it, and give the folder.")

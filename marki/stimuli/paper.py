@@ -5,26 +5,27 @@ import numpy as np
 from marki.arrays import Bytes
 
 _STROKE = 1 / 12  # of the picture: anything narrower is a mark, not a change of light
-_SOLID = 0.25  # how much darker than its surroundings a wide patch must be to count as ink
-_GRAIN = 4  # ink must stand this many times the paper's usual unevenness above it
 
 
 def ink_on_paper(grey: Bytes) -> Bytes:
     """How strongly each pixel is marked, from 0, whether in dark on light or light on dark."""
     grey = _softened(grey)
-    paper, slate = _ground(grey), _ground(~grey)
-    ink, chalk = _marks(grey, paper, shaded=True), _marks(~grey, slate, shaded=False)
-    # The right reading leaves a ground with no trace of the figure in it.
-    if _roughness(paper) <= _roughness(slate):
+    paper = _ground(grey)
+    ink = _marks(grey, paper, shaded=True)
+    # Chalk is far brighter than most of its picture, and its ground keeps no trace of it.
+    bright = grey > min(254, 1.2 * np.percentile(grey[::3, ::3], 60) + 10)
+    if not bright.any() or _roughness(slate := _ground(~grey)) >= _roughness(paper):
         return ink
+    chalk = _marks(~grey, slate, shaded=False)
+    chalked, inked = chalk > chalk.max() // 2, ink > ink.max() // 2
     # A whole sheet on a dark desk is itself a light figure, but the drawing on it is meant.
-    sheet, drawing = (np.count_nonzero(marks > marks.max() // 2) for marks in (chalk, ink))
-    return ink if sheet > grey.size / 4 and 0 < drawing < sheet / 8 else chalk
+    sheet = chalked.mean() > 0.2 and 0 < inked.mean() < chalked.mean() / 8
+    return chalk if (chalked & bright).sum() > 0.7 * chalked.sum() and not sheet else ink
 
 
 def is_paper(grey: Bytes) -> bool:
     """Whether most of the picture is featureless, as neither a face nor a scene is."""
-    step = max(1, max(grey.shape) // 24)
+    step = max(1, max(grey.shape) // 32)
     rows, columns = (n // step for n in grey.shape)
     if min(rows, columns) < 3:
         return False
@@ -33,7 +34,7 @@ def is_paper(grey: Bytes) -> bool:
     down, across = np.abs(np.diff(tones, 2, axis=0)), np.abs(np.diff(tones, 2, axis=1))
     smooth = np.mean(np.maximum(down[:, 1:-1], across[1:-1]) <= 4)
     shade, light = np.percentile(tones, [30, 70])
-    return bool(smooth > 0.55 and light - shade < 10 + 0.4 * light)
+    return bool(smooth > 0.5 and (light - shade < 10 + 0.3 * light or ink_on_paper(grey).any()))
 
 
 def is_graphic(grey: Bytes) -> bool:
@@ -47,7 +48,7 @@ def is_graphic(grey: Bytes) -> bool:
 def _softened(grey: Bytes) -> Bytes:
     padded = np.pad(grey, 1, mode="edge").astype(np.uint16)
     rows = padded[:-2] + 2 * padded[1:-1] + padded[2:]
-    return ((rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:] + 8) >> 4).astype(np.uint8)
+    return np.asarray((rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:] + 8) >> 4, np.uint8)
 
 
 def _ground(grey: Bytes) -> Bytes:
@@ -55,12 +56,12 @@ def _ground(grey: Bytes) -> Bytes:
     reach = max(2, round(max(grey.shape) * _STROKE / 2))
     padded = np.pad(grey, 2 * reach, mode="edge")
     closed = ~_brightest(~_brightest(padded, 2 * reach + 1), 2 * reach + 1)
-    # A solid figure has brighter paper on all four sides of it.
+    # A solid figure has clearly brighter paper on all four sides of it.
     around = np.full_like(closed, 255)
     for turn in range(4):
         view = np.rot90(around, turn)
         np.minimum(view, np.maximum.accumulate(np.rot90(closed, turn)), out=view)
-    return np.where(around - closed > around // round(1 / _SOLID), around, closed)
+    return np.where(around - closed > around // 8, around, closed)
 
 
 def _brightest(grey: Bytes, width: int) -> Bytes:
@@ -75,20 +76,16 @@ def _brightest(grey: Bytes, width: int) -> Bytes:
 
 
 def _roughness(ground: Bytes) -> float:
-    steps = (
-        np.diff(ground[::2, ::2].astype(np.float32), axis=0),
-        np.diff(ground[::2, ::2].astype(np.float32), axis=1),
-    )
-    return sum(float(np.square(step).sum()) for step in steps)
+    coarse = ground[::2, ::2].astype(np.float32)
+    return sum(float(np.square(np.diff(coarse, axis=axis)).sum()) for axis in (0, 1))
 
 
 def _marks(grey: Bytes, ground: Bytes, *, shaded: bool) -> Bytes:
     depth = ground - grey
-    grain = float(np.median(depth[::3, ::3]))
-    marks = depth.astype(np.float32) - grain
-    marks *= depth > 2 * grain + _GRAIN
+    grain = float(np.median(depth[::3, ::3]))  # the ground is the top of the paper's own noise
+    marks = (depth - np.float32(grain)) * (depth > 2 * grain + 3)
     if shaded:
         # Ink takes a share of the light that falls on it. What is far darker is not paper.
         paper = max(1.0, float(np.median(ground[::3, ::3])))
-        marks *= paper / np.maximum(ground, np.float32(paper / 2))
+        marks *= (ground > 0.4 * paper) * (paper / np.maximum(ground, np.float32(0.6 * paper)))
     return marks.clip(0, 255).astype(np.uint8)

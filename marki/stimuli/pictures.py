@@ -3,6 +3,7 @@
 import io
 import math
 import os
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,9 +22,10 @@ DETAIL_PIXELS = 640
 """Pictures are reduced until their longer side is at most this."""
 
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000", "ICO", "TGA")
-SUFFIXES = frozenset(
-    ".png .apng .jpg .jpeg .jpe .jfif .mpo .bmp .dib .gif .pbm .pgm .ppm .pnm .pfm .tif .tiff "
-    ".webp .avif .jp2 .j2k .ico .tga .heic .heif .hif".split()
+_SUFFIX = re.compile(
+    r"\.(a?png|jpe?g|jpe|jfif|mpo|bmp|dib|gif|p[bgpnf]m|tiff?|webp|"
+    r"avif|jp2|j2k|ico|tga|hei[cf]|hif)$",
+    re.IGNORECASE,
 )
 _TOO_LARGE = f"it is over the limit of {limits.PICTURE_PIXELS:,} pixels. Scale it down"
 
@@ -40,6 +42,21 @@ def quiet_pillow() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module=r"PIL\.")
         yield
+
+
+def is_picture(name: str) -> bool:
+    return _SUFFIX.search(name) is not None
+
+
+def is_large(picture: Picture) -> bool:
+    """Whether this is a file that takes a good while to decode."""
+    if isinstance(picture, np.ndarray | Image.Image):
+        return False
+    try:
+        with Image.open(picture, formats=_FORMATS) as image:
+            return image.width * image.height > 160**2
+    except Exception:  # HEIC, or a bad file that will be named when its turn comes
+        return True
 
 
 def contents(path: str | os.PathLike[str]) -> bytes:
@@ -102,8 +119,8 @@ def _grey(image: Image.Image, detail: int) -> Bytes:
     elif image.mode == "LAB":
         image = image.getchannel("L")
     elif image.has_transparency_data:
-        image = image if image.mode in ("LA", "RGBA") else image.convert("RGBA")
-        opaque = image.getchannel("A").tobytes() == b"\xff" * (image.width * image.height)
+        image = image if image.mode == "RGBA" else image.convert("RGBA")
+        opaque = image.tobytes("raw", "A") == b"\xff" * (image.width * image.height)
         image = image.convert("L" if opaque else "LA")
     elif image.mode != "L":
         image = image.convert("L")
@@ -142,8 +159,8 @@ def white_level(brightest: float) -> float:
 def _backed(image: Image.Image) -> Image.Image:
     """Put a ground behind transparency; the colour of hidden pixels plays no part."""
     grey, alpha = image.split()
-    solid = max(1, alpha.getextrema()[1] // 2)  # type: ignore[operator]
-    tones = np.cumsum(grey.histogram(alpha.point([0] * solid + [255] * (256 - solid))))
+    cover = np.asarray(alpha)
+    tones = np.array(grey.histogram(Image.fromarray(cover > cover.max() // 2))).cumsum()
     darkest, usual, lightest = np.searchsorted(tones, tones[-1] * np.array([0.002, 0.5, 0.998]))
     # A card with a drawing on it is its own ground. Bare ink needs the opposite tone.
     card = tones[-1] > image.width * image.height / 2 and lightest - darkest > 64

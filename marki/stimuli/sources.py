@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-import numpy as np
-
 from marki.arrays import Array, Ints
+
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,7 @@ def natural(names: Iterable[str]) -> list[str]:
 
 def spelling(name: str) -> str:
     """One spelling of accents on every system, and nothing that cannot be printed or saved."""
-    name = unicodedata.normalize("NFC", name)
-    return name if name.isprintable() else "".join(c if c.isprintable() else "?" for c in name)
+    return _UNPRINTABLE.sub("?", unicodedata.normalize("NFC", name))
 
 
 def some(names: Sequence[str], most: int = 5) -> str:

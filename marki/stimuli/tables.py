@@ -1,6 +1,7 @@
 """CSV tables: which line is the header, which column is the class, and which are features."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from marki.stimuli.sources import Source, some, spelling
 
 _LABEL_HEADINGS = ("label", "class", "target", "species", "category")
 _ROW_HEADINGS = ("", "#", "id", "index", "row", "rownames", "rowid", "no", "nr", "unnamed:0")
+_QUANTITY = re.compile(r"\W{0,3}\d")
 _MISSING = ("", "na", "n/a", "nan", "null", "none", "?", "-")
 
 
@@ -110,7 +112,7 @@ class _Table:
         worded = [at for at in free if not self._is_numeric(at)]
         candidates = named or worded or free[-1:]
         if len(candidates) > 1:
-            candidates = [at for at in candidates if self._repeats(at)] or candidates
+            candidates = [at for at in candidates if self._repeats(at) and all(self.cells(at))]
         if len(candidates) != 1 or not (named or self._repeats(candidates[0])):
             raise MarkiError(
                 f"{self.sheet.path}: it is not clear which column holds the class. "
@@ -120,15 +122,12 @@ class _Table:
 
     def likely_features(self, label: int) -> list[int]:
         features = []
-        for at, heading in enumerate(self.headings):
+        for at in range(len(self.headings)):
             if at == label or not any(self.cells(at)) or self._counts_rows(at):
                 continue
-            if not self._is_numeric(at):
-                row = next(r for r in self.body if r.cells[at] and not is_number(r.cells[at]))
-                problem = f"{row.cells[at]!r} is not a number. "
-                remedy = "Name the columns to use with data.features."
-                raise self.sheet.error(row.line, problem + remedy, heading)
-            features.append(at)
+            # Words are left out. Numbers that are badly written are not, and will be named.
+            if any(_QUANTITY.match(row.cells[at]) for row in self.body[:200]):
+                features.append(at)
         if not features:
             raise MarkiError(
                 f"{self.sheet.path} has no column of numbers beside the class. "
@@ -153,9 +152,21 @@ class _Table:
                 self.body[0].line,
                 "this may be a header or a row. Give the table a header of words.",
             )
+        self._check_spelling(at, counts)
         names = {cell: spelling(re.sub(r"^(-?\d+)[.,]0+$", r"\1", cell)) for cell in counts}
         numbered = {str(number): spelling(name) for number, name in enumerate(self.class_names)}
         return [numbered.get(names[cell], names[cell]) for cell in cells]
+
+    def _check_spelling(self, at: int, counts: Counter[str]) -> None:
+        usual: dict[str, str] = {}
+        for cell, _ in counts.most_common():
+            key = unicodedata.normalize("NFKC", cell).casefold().rstrip(".")
+            if len(key) > 2 and spelling(usual.setdefault(key, cell)) != spelling(cell):
+                raise self.sheet.error(
+                    self.body[self.cells(at).index(cell)].line,
+                    f"is {cell!r} the class {usual[key]!r}? Spell them alike, or rename one.",
+                    self.headings[at],
+                )
 
     def numbers(self, columns: Sequence[int]) -> Floats:
         known: dict[str, float] = {}  # tables repeat themselves
@@ -163,9 +174,15 @@ class _Table:
         for index, (line, cells) in enumerate(self.body):
             for at in columns:
                 if cells[at] not in known:
-                    known[cells[at]] = self.sheet.number(cells[at], line, self.headings[at])
+                    known[cells[at]] = self._number(cells[at], line, at)
             numbers[index] = [known[cells[at]] for at in columns]
         return numbers
+
+    def _number(self, cell: str, line: int, at: int) -> float:
+        try:
+            return self.sheet.number(cell, line, self.headings[at])
+        except MarkiError as error:
+            raise MarkiError(f"{error} To leave the column out, set data.features.") from None
 
     def _is_numeric(self, at: int) -> bool:
         return _mostly_numbers([row.cells[at] for row in self.body[:200]])
@@ -208,6 +225,12 @@ def _layout(sheet: Sheet) -> tuple[list[str] | None, list[Row], list[str]]:
         return _filled(rows[start]), rows[start + 1 :], []
     top = max(range(start), key=lambda index: sum(map(bool, rows[index].cells)), default=None)
     if top is None or len(_filled(rows[top])) < max(width - 1, min(width, 2)):
+        if top is not None and start < len(rows) and len(_filled(rows[top])) > 2:
+            raise sheet.error(
+                rows[top].line,
+                f"{len(_filled(rows[top]))} headings stand over {width} columns. Name every "
+                "column; numbers with decimal commas need semicolons between them.",
+            )
         return None, rows[start:], []
     header = _filled(rows[top])
     if len(rows[top].cells) == width - 1 and all(r.cells[0].isdecimal() for r in rows[top + 1 :]):
