@@ -16,6 +16,7 @@ from numba.core import event
 from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -35,7 +36,7 @@ def compiled(
 
     def decorate(function: F) -> F:
         fastmath = {"reassoc", "contract", "nsz", "arcp"} if reorder_sums else False
-        options = _OPTIONS | {"nogil": True, "fastmath": fastmath, "_nrt": allocates}
+        options: Any = _OPTIONS | {"nogil": True, "fastmath": fastmath, "_nrt": allocates}
         dispatcher = numba.njit(**options)(function)
         _cache(dispatcher, _cache_folder(Path(inspect.getfile(function)).parent))
         return cast(F, dispatcher)
@@ -46,7 +47,15 @@ def compiled(
 def inlined(function: F) -> F:
     """For a function that only compiled code calls: it costs no entry point and no cache file."""
     options = _OPTIONS | {"_nrt": False, "forceinline": True}
-    return cast(F, register_jitable(**options)(function))
+    register_jitable(**options)(function)
+    return function
+
+
+def bound(function: Callable[..., T], *arguments: Any) -> Callable[[], T]:
+    """A compiled function tied to its arguments, whose types are then checked only once."""
+    dispatcher: Any = function
+    entry_point = dispatcher.compile(tuple(map(dispatcher.typeof_pyval, arguments)))
+    return functools.partial(entry_point, *arguments)
 
 
 @functools.cache

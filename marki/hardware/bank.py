@@ -30,6 +30,13 @@ def noise_key(seed: int, name: str) -> int:
 
 
 @device
+def copy_into(target: Array, source: Array) -> None:
+    """`target[:] = source`, without numba's allocating check for overlap."""
+    for index in range(len(source)):
+        target[index] = source[index]
+
+
+@device
 def draw_noise(key: int, presentation: int, rms: float, out: Floats) -> None:
     """Fill `out` with noise that is a pure function of (key, presentation, unit).
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from marki.arrays import Array, Bools, Bytes, Floats, Ints
-from marki.hardware.bank import UV_PER_V, device, draw_noise, microseconds, record
+from marki.hardware.bank import UV_PER_V, copy_into, device, draw_noise, microseconds, record
 from marki.hardware.parts import Parts
 from marki.hardware.patchboard import Patchboard, build_patchboard, conduct, replug
 from marki.hardware.photocells import Photocells, build_photocells, divide, relax, retarget
@@ -89,9 +89,7 @@ def show(transit: Transit, clock: Array, light: Bytes, on_switches: bool) -> Non
     transit.at_us[place] = clock[0].now_us
     transit.presentation[place] = clock[0].presentations
     transit.on_switches[place] = on_switches
-    waiting = transit.light[place]
-    for cell in range(len(light)):
-        waiting[cell] = light[cell]
+    copy_into(transit.light[place], light)
 
 
 @device
@@ -101,7 +99,8 @@ def read(machine: Machine) -> None:
     seen_us = clock.now_us - machine.transit.spec[0].lag_us
     catch_up(machine, seen_us)
     look(machine, seen_us)
-    conduct(machine.board, machine.s_relays.closed, machine.scratch.coil)
+    copy_into(machine.s_relays.closed, machine.scratch.coil)
+    conduct(machine.board, machine.s_relays.closed)
     fire(machine.a_relays, machine.board.excitation)
     read_meters(
         machine.r_units, machine.pots.wiper_uv, machine.a_relays.firing, clock.presentations
@@ -135,8 +134,7 @@ def look(machine: Machine, at_us: int) -> None:
     siemens, volts, coil = machine.scratch
     relax(machine.cells, at_us, siemens)
     divide(machine.cells, siemens, volts)
-    for cell in range(len(coil)):
-        coil[cell] = machine.s_relays.coil[cell]
+    copy_into(coil, machine.s_relays.coil)
     trip(machine.s_relays, volts, coil)
 
 
@@ -148,8 +146,7 @@ def begin_segment(machine: Machine, at_us: int) -> None:
     relax(machine.cells, at_us, siemens)  # a cell without lag is there at once
     divide(machine.cells, siemens, volts)
     trip(machine.s_relays, volts, coil)
-    for cell in range(len(coil)):
-        machine.s_relays.coil[cell] = coil[cell]
+    copy_into(machine.s_relays.coil, coil)
 
 
 def weights_v(machine: Machine, parts: Parts) -> Floats:

@@ -1,6 +1,5 @@
 """The operator: shows a slide, reads the lamps, forces the right answer and runs the motors."""
 
-from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -10,9 +9,12 @@ from marki.arrays import Array, Bools, Bytes, Floats, Ints
 from marki.compiled import compiled
 from marki.hardware.bank import device, microseconds, record
 from marki.hardware.machine import Machine, read, show
-from marki.hardware.potentiometers import decay, start_motors, stop_motors
+from marki.hardware.potentiometers import Potentiometers, decay, start_motors, turn
 from marki.hardware.probe import Probe, sample
+from marki.hardware.response import RUnits
 from marki.settings.operation import Training
+
+TAPE_ENDED = -1
 
 
 class Procedure(IntEnum):
@@ -62,6 +64,7 @@ def hire_operator(
         margin_v=training.margin_v,
         conserve=training.reinforcement == "gamma",
         horizon_us=0,  # the simulation needs to hear from the operator at this time
+        row=0,
         phase=Phase.IDLE,
     )
     return Operator(
@@ -97,42 +100,43 @@ def punch_tape(
 
 
 @compiled(allocates=False)
-def work(operator: Operator, machine: Machine, tape: Tape, probe: Probe) -> Iterator[int]:
-    """Play a tape, yielding each instant that the simulation's clock must reach first.
+def work(operator: Operator, machine: Machine, tape: Tape, probe: Probe) -> int:
+    """Go on with a tape, and return the instant that the simulation's clock must reach first.
 
     With the horizon at 0 that is every event. With the horizon at the next thing due, the
     operator runs ahead until then: fast-forward is this same story, told with fewer pauses.
     """
-    clock = machine.clock  # not its record, of which a generator would keep a stale copy
-    for row in range(len(tape.slide)):
-        idle_us = tape.start_us[row] - clock[0].now_us
-        if idle_us > 0 and _wait(operator, clock, Phase.IDLE, idle_us):
-            yield clock[0].now_us
-        tape.start_us[row], slide = clock[0].now_us, tape.slide[row]
+    clock, spec, firing = machine.clock[0], operator.spec[0], machine.a_relays.firing
+    while spec.row < len(tape.slide):
+        row, slide, correct = spec.row, tape.slide[spec.row], False
+        if spec.phase == Phase.EXPOSURE:
+            read(machine)
+            correct = _judge(operator, machine.r_units.meter_v, firing, tape, row)
 
-        show(machine.transit, clock, operator.light[slide], operator.on_switches[slide])
-        if _wait(operator, clock, Phase.EXPOSURE, operator.spec[0].exposure_us):
-            yield clock[0].now_us
-        read(machine)
+        if spec.phase == Phase.IDLE and clock.now_us < tape.start_us[row]:
+            clock.now_us = tape.start_us[row]
+        elif spec.phase == Phase.IDLE:
+            tape.start_us[row] = clock.now_us
+            show(machine.transit, machine.clock, operator.light[slide], operator.on_switches[slide])
+            spec.phase, clock.now_us = Phase.EXPOSURE.value, clock.now_us + spec.exposure_us
+        elif correct:
+            _force(machine.r_units, machine.pots, firing, tape.correction[row], spec.conserve)
+            start_motors(machine.pots, clock.now_us)
+            clock.corrections += 1
+            spec.phase, clock.now_us = Phase.PULSE.value, clock.now_us + tape.pulse_us[row]
+        else:
+            if spec.phase == Phase.PULSE:
+                turn(machine.pots, firing, clock.now_us)
+                _release(machine.r_units, machine.pots)
+            decay(machine.pots, clock.now_us - tape.start_us[row])
+            clock.presentations += 1
+            sample(probe, machine.pots, machine.clock)
+            spec.phase, spec.row = Phase.IDLE.value, row + 1
+            continue  # the next slide goes up in the same instant
 
-        if _judge(operator, machine.r_units.meter_v, machine.a_relays.firing, tape, row):
-            _reinforce(operator, machine, tape.correction[row])
-            if _wait(operator, clock, Phase.PULSE, tape.pulse_us[row]):
-                yield clock[0].now_us
-            _release(machine)
-
-        decay(machine.pots, clock[0].now_us - tape.start_us[row])
-        clock[0].presentations += 1
-        sample(probe, machine.pots, clock)
-    operator.spec[0].phase = Phase.IDLE.value
-
-
-@device
-def _wait(operator: Operator, clock: Array, phase: Phase, duration_us: int) -> bool:
-    """Move the operator's own clock on, and say whether the simulation must catch up."""
-    operator.spec[0].phase = phase.value
-    clock[0].now_us += duration_us
-    return bool(clock[0].now_us >= operator.spec[0].horizon_us)
+        if clock.now_us >= spec.horizon_us:
+            return int(clock.now_us)
+    return TAPE_ENDED
 
 
 @device
@@ -156,12 +160,13 @@ def _judge(operator: Operator, meters_v: Floats, firing: Bools, tape: Tape, row:
 
 
 @device
-def _reinforce(operator: Operator, machine: Machine, correction: Ints) -> None:
-    """Force the lamps and power the motors."""
-    pots, firing = machine.pots, machine.a_relays.firing
+def _force(
+    r_units: RUnits, pots: Potentiometers, firing: Bools, correction: Ints, conserve: bool
+) -> None:
+    """Hold the wrong lamps the right way, which powers their R-units' motors."""
     for r in range(len(correction)):
-        machine.r_units.forced[r] = pots.drive[r, 1] = correction[r]
-        if correction[r] and operator.spec[0].conserve:
+        r_units.forced[r] = pots.drive[r, 1] = correction[r]
+        if correction[r] and conserve:
             # Gamma: the silent units share out the loss of what the firing ones gain.
             gaining = losing = 0
             for unit in range(len(firing)):
@@ -169,12 +174,9 @@ def _reinforce(operator: Operator, machine: Machine, correction: Ints) -> None:
                 losing += (pots.gain[r, unit] > 0) & (not firing[unit])
             pots.drive[r, 0] = -correction[r] * gaining / losing if losing else 0.0
             pots.drive[r, 1] = correction[r] if losing else 0.0
-    machine.clock[0].corrections += 1
-    start_motors(pots, machine.clock[0].now_us)
 
 
 @device
-def _release(machine: Machine) -> None:
-    stop_motors(machine.pots, machine.a_relays.firing, machine.clock[0].now_us)
-    for r in range(len(machine.r_units.forced)):
-        machine.r_units.forced[r] = 0
+def _release(r_units: RUnits, pots: Potentiometers) -> None:
+    for r in range(len(r_units.forced)):
+        r_units.forced[r] = pots.drive[r, 0] = pots.drive[r, 1] = 0

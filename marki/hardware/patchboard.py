@@ -1,4 +1,4 @@
-"""The patchboard at work: each S-relay that switches changes the A-units that it feeds."""
+"""The patchboard at work: each A-unit adds up what its leads bring from the S-units."""
 
 from typing import NamedTuple
 
@@ -8,55 +8,64 @@ from marki.arrays import Bytes, Ints
 from marki.hardware.bank import device
 from marki.hardware.board import Board
 
+# An A-unit's leads end in as many strips of sockets as they need. A strip of fixed length is
+# summed without a branch, which is over twice as fast as following only the relays that switched.
+SOCKETS = 6
+
 
 class Patchboard(NamedTuple):
-    # By lead number.
+    # By lead.
     cell: Ints
     unit: Ints
     sign: Ints
     pulled: Ints
-    # The same leads bundled by S-unit; `replug` makes these.
-    bundle_start: Ints
-    bundle_unit: Ints
-    bundle_sign: Ints
+    socket: Ints
+    # The S-units' outputs: all the excitatory ones, all the inhibitory ones, and one at zero.
+    outputs: Ints
+    plugged: Ints  # per socket: which of the outputs it carries
+    strip_unit: Ints
     excitation: Ints  # per A-unit: lit excitatory leads less lit inhibitory ones
-    switched: Ints  # room to list the S-units that changed
 
 
 def build_patchboard(board: Board) -> Patchboard:
-    leads, cells = len(board.lead_cell), board.side**2
+    leads = np.bincount(board.lead_unit, minlength=len(board.threshold))
+    strips = -(-leads // SOCKETS)
+    spare = strips * SOCKETS - leads
+    socket = np.empty(len(board.lead_unit), np.int32)
+    spare_before = np.repeat(spare.cumsum() - spare, leads)
+    socket[np.argsort(board.lead_unit, kind="stable")] = np.arange(len(socket)) + spare_before
     return Patchboard(
         board.lead_cell.astype(np.int32),
         board.lead_unit.astype(np.int32),
         board.lead_sign.astype(np.int8),
-        pulled=np.zeros(leads, np.int16),
-        bundle_start=np.zeros(cells + 1, np.uint32),
-        bundle_unit=np.zeros(leads, np.uint32),
-        bundle_sign=np.zeros(leads, np.int8),
-        excitation=np.zeros(len(board.threshold), np.int32),
-        switched=np.zeros(cells + 1, np.uint32),
+        pulled=np.zeros(len(socket), np.int16),
+        socket=socket,
+        outputs=np.zeros(2 * board.side**2 + 1, np.int32),
+        plugged=np.full(strips.sum() * SOCKETS, 2 * board.side**2, np.uint16),
+        strip_unit=np.repeat(np.arange(len(leads), dtype=np.uint32), strips),
+        excitation=np.zeros(len(leads), np.int32),
     )
 
 
 def replug(board: Patchboard, closed: Bytes) -> None:
-    """Bundle the leads anew after any of them was plugged, moved or pulled."""
-    sign = board.sign * (board.pulled == 0)
-    by_cell = np.argsort(board.cell.astype(np.uint16), kind="stable")  # 16 bits sort by radix
-    board.bundle_start[1:] = np.bincount(board.cell, minlength=len(closed)).cumsum()
-    board.bundle_unit[:] = board.unit[by_cell]
-    board.bundle_sign[:] = sign[by_cell]
-    board.excitation[:] = np.bincount(board.unit, sign * closed[board.cell], len(board.excitation))
+    """Bring the sockets up to date after any lead was plugged, moved or pulled."""
+    cells, live = len(closed), board.pulled == 0
+    output = board.cell + cells * (board.sign < 0)
+    board.plugged[board.socket] = np.where(live, output, 2 * cells)
+    carried = board.sign * live * closed[board.cell]
+    board.excitation[:] = np.bincount(board.unit, carried, len(board.excitation))
 
 
 @device
-def conduct(board: Patchboard, closed: Bytes, coil: Bytes) -> None:
-    """Move the S-relays from `closed` to `coil`, and the A-units' excitation with them."""
-    count = np.uint32(0)
-    for cell in range(len(closed)):  # no branch: which relays switch is unpredictable
-        board.switched[count] = cell
-        count += np.uint32(closed[cell] != coil[cell])
-    for cell in board.switched[:count]:
-        closed[cell] = coil[cell]
-        change = 1 if coil[cell] else -1
-        for lead in range(board.bundle_start[cell], board.bundle_start[cell + 1]):
-            board.excitation[board.bundle_unit[lead]] += change * board.bundle_sign[lead]
+def conduct(board: Patchboard, closed: Bytes) -> None:
+    outputs, plugged, excitation = board.outputs, board.plugged, board.excitation
+    inhibitory = outputs[len(closed) :]
+    for cell in range(len(closed)):
+        outputs[cell], inhibitory[cell] = closed[cell], -np.int32(closed[cell])
+    for unit in range(len(excitation)):
+        excitation[unit] = 0
+    for strip in range(len(board.strip_unit)):
+        total = 0
+        for socket in range(SOCKETS):
+            total += outputs[plugged[np.uint64(SOCKETS * strip + socket)]]
+        excitation[board.strip_unit[strip]] += total

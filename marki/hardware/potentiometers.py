@@ -112,13 +112,6 @@ def turn(pots: Potentiometers, firing: Bools, now_us: int) -> None:
 
 
 @device
-def stop_motors(pots: Potentiometers, firing: Bools, now_us: int) -> None:
-    turn(pots, firing, now_us)
-    for r in range(len(pots.drive)):
-        pots.drive[r, 0] = pots.drive[r, 1] = 0.0
-
-
-@device
 def travel_uv(pots: Potentiometers, drive: float, pulse_us: int) -> float:
     """How far the average motor gets in a pulse. The curve's last piece goes on for ever."""
     curve = pots.up_curve if drive > 0 else pots.down_curve

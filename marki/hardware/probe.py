@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from marki.arrays import Array, Ints
-from marki.hardware.bank import device, record
+from marki.hardware.bank import copy_into, device, record
 from marki.hardware.machine import Machine
 from marki.hardware.parts import Parts
 from marki.hardware.potentiometers import Potentiometers
@@ -69,6 +69,5 @@ def _thin(probe: Probe) -> None:
         kept += stretch != (probe.presentation[kept] - 1) // spec.stride
         probe.time_us[kept] = probe.time_us[row]
         probe.presentation[kept] = probe.presentation[row]
-        for pot in range(len(probe.r_unit)):
-            probe.wiper_uv[kept, pot] = probe.wiper_uv[row, pot]
+        copy_into(probe.wiper_uv[kept], probe.wiper_uv[row])
     spec.rows = kept + 1

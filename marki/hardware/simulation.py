@@ -5,9 +5,10 @@ from collections.abc import Callable, Generator, Iterable
 
 import simpy
 
+from marki.compiled import bound
 from marki.hardware.journal import Entry, apply, felt_us
 from marki.hardware.machine import Machine
-from marki.hardware.operator import Operator, Tape, work
+from marki.hardware.operator import TAPE_ENDED, Operator, Tape, work
 from marki.hardware.parts import Parts
 from marki.hardware.probe import Probe, attach_probe
 from marki.settings.scenario import Scenario
@@ -81,7 +82,10 @@ class Simulation:
     def _operate(self, tape: Tape) -> Process:
         env, due_us = self.env, self._due_us
         yield from self._reach(self.now_us)
-        for until_us in work(self.operator, self.machine, tape, self.probe):
+        self.operator.spec[0]["row"] = 0
+        for until_us in iter(
+            bound(work, self.operator, self.machine, tape, self.probe), TAPE_ENDED
+        ):
             yield env.timeout(until_us - env.now)
             if self.fast_forward or (due_us and due_us[0] == until_us):
                 yield from self._reach(until_us)

@@ -24,9 +24,10 @@ def random_board(scenario: Scenario, r_units: int) -> Board:
         )
     room = limits.LEADS if scenario.crossbar else limits.MARK1_LEADS_PER_S_UNIT * side**2
     if units * leads > room:
+        remedy = "Use fewer leads." if scenario.crossbar else f"Use fewer leads. {TRY_CROSSBAR}"
         raise MarkiError(
             f"{units:,} A-units with {leads} leads each need {units * leads:,} sockets, but the"
-            f" patchboard has {room:,}. Use fewer leads. {'' if scenario.crossbar else TRY_CROSSBAR}"
+            f" patchboard has {room:,}. {remedy}"
         )
 
     chance, window = stream(scenario.seed, "patchboard"), min(settings.window_cells, side)
