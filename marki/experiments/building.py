@@ -8,6 +8,7 @@ import numpy as np
 
 from marki.arrays import Bools
 from marki.errors import MarkiError
+from marki.experiments.designer import design_board
 from marki.hardware.board import EVERY_R_UNIT, Board
 from marki.hardware.codes import choose_code
 from marki.hardware.parts import Parts, draw_parts
@@ -48,6 +49,8 @@ def wire_board(
     classes, settings = stimuli.recipe.classes, scenario.patchboard
     if settings.file:
         return _board_from_file(scenario, settings.file, classes)
+    if settings.wiring == "designed":
+        return design_board(scenario, stimuli, progress)
     code = choose_code(scenario, len(classes))
     wire = one_to_one_board if settings.wiring == "one-to-one" else random_board
     return wire(scenario, code.shape[1]), code

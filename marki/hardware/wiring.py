@@ -15,13 +15,8 @@ _REDRAWS = 2000
 def random_board(scenario: Scenario, r_units: int) -> Board:
     """Each lead starts at any cell of its unit's window, drawn with replacement."""
     settings, side = scenario.patchboard, scenario.camera.side_cells
-    units = settings.association_units - _bias_units(scenario, r_units)
+    units = free_units(scenario, r_units)
     leads = settings.excitatory + settings.inhibitory
-    if units < (fewest := 1 if scenario.crossbar else r_units):
-        raise MarkiError(
-            f"patchboard.association_units is {settings.association_units}, but {r_units}"
-            f" R-units need at least {settings.association_units - units + fewest}."
-        )
     room = limits.LEADS if scenario.crossbar else limits.MARK1_LEADS_PER_S_UNIT * side**2
     if units * leads > room:
         remedy = "Use fewer leads." if scenario.crossbar else f"Use fewer leads. {TRY_CROSSBAR}"
@@ -46,7 +41,7 @@ def random_board(scenario: Scenario, r_units: int) -> Board:
             corner[moving] = cells_within(side - window + 1, int(moving.sum()), 1)
 
     signs = np.repeat([1, -1], [settings.excitatory, settings.inhibitory])
-    return _with_bias(
+    return with_bias(
         scenario,
         r_units,
         lead_cell=(corner + offset).ravel(),
@@ -62,7 +57,7 @@ def one_to_one_board(scenario: Scenario, r_units: int) -> Board:
     copies = 1 if scenario.crossbar else r_units
     units = np.arange(cells * copies)
     ones = np.ones_like(units)
-    return _with_bias(
+    return with_bias(
         scenario,
         r_units,
         lead_cell=units // copies,
@@ -99,11 +94,23 @@ def check_board(scenario: Scenario, board: Board, r_units: int) -> None:
             raise MarkiError(f"This board needs {count:,} {what}, but {owner} {most:,}. {remedy}")
 
 
+def free_units(scenario: Scenario, r_units: int) -> int:
+    """How many A-units are left for leads once the bias units are set aside."""
+    settings = scenario.patchboard
+    units = settings.association_units - _bias_units(scenario, r_units)
+    if units < (fewest := 1 if scenario.crossbar else r_units):
+        raise MarkiError(
+            f"patchboard.association_units is {settings.association_units}, but {r_units}"
+            f" R-units need at least {settings.association_units - units + fewest}."
+        )
+    return units
+
+
 def _bias_units(scenario: Scenario, r_units: int) -> int:
     return scenario.patchboard.bias * (1 if scenario.crossbar else r_units)
 
 
-def _with_bias(scenario: Scenario, r_units: int, *, threshold: Ints, **leads: Ints) -> Board:
+def with_bias(scenario: Scenario, r_units: int, *, threshold: Ints, **leads: Ints) -> Board:
     """Deal the units out among the R-units in turn, and add the bias units after them."""
     bias = np.arange(_bias_units(scenario, r_units))
     r_unit = np.append(np.arange(len(threshold)) % r_units, bias)

@@ -7,6 +7,7 @@ from pydantic import Field
 from marki import limits
 from marki.errors import MarkiError
 from marki.settings.data import Data
+from marki.settings.designer import Designer
 from marki.settings.fields import Section, setting
 from marki.settings.hardware import (
     AUnits,
@@ -20,6 +21,7 @@ from marki.settings.hardware import (
 )
 from marki.settings.learners import Learners
 from marki.settings.operation import Fault, SimulationSettings, Training
+from marki.settings.sweep import SweepSettings
 
 TRY_CROSSBAR = 'Set machine.preset = "crossbar" for a machine without that limit.'
 
@@ -42,6 +44,7 @@ class Scenario(Section):
     camera: Camera = _section(Camera)
     s_units: SUnits = _section(SUnits)
     patchboard: PatchboardSettings = _section(PatchboardSettings)
+    designer: Designer = _section(Designer)
     a_units: AUnits = _section(AUnits)
     potentiometers: PotentiometerSettings = _section(PotentiometerSettings)
     response: Response = _section(Response)
@@ -49,6 +52,7 @@ class Scenario(Section):
     training: Training = _section(Training)
     simulation: SimulationSettings = _section(SimulationSettings)
     learners: Learners = _section(Learners)
+    sweep: SweepSettings = _section(SweepSettings)
     faults: list[Fault] = Field(default_factory=list, max_length=limits.FAULTS)
 
     @property

@@ -1,0 +1,18 @@
+"""The scenario's [designer] table."""
+
+from marki.settings.fields import Section, setting
+
+
+class Designer(Section):
+    """How marki wire and patchboard.wiring = "designed" choose a board."""
+
+    effort: float = setting(
+        1.0, "Length of the search, against the usual for this many slides", ge=0.001, le=100
+    )
+    distortion: float = setting(
+        1.0,
+        "How far pictures are shifted, turned and bent during the search, against the usual;"
+        " 0 shows them as they are",
+        ge=0,
+        le=5,
+    )
