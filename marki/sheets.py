@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -125,9 +125,9 @@ def _value(text: str) -> float:
 def read_sheet(path: Path) -> Sheet:
     """Read a CSV file, whichever of the usual delimiters it has."""
     text = _text(path)
-    declared = re.match(r'"?sep=(.)"?\r?\n', text)
-    delimiter = declared[1] if declared else max(_DELIMITERS, key=lambda d: _regularity(text, d))
-    lines = io.StringIO(text, newline="")
+    declared = re.match(r'"?sep=([\t;,|: ])"?\n', text)
+    delimiter = declared[1] if declared else _delimiter(text)
+    lines = io.StringIO(text + "\n\n")  # the blank line at the end is lost only inside quotes
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     rows, line = [], 1
     try:
@@ -135,21 +135,29 @@ def read_sheet(path: Path) -> Sheet:
             cells = [_unguarded(cell.strip()) for cell in raw]
             if any(cells) and not (declared and line == 1):
                 rows.append(Row(line, cells))
-            line = reader.line_num + 1
+            start, line = line, reader.line_num + 1
     except csv.Error as error:
         raise MarkiError(f"{path}, line {line}: {error}. Look for an unclosed quote.") from None
+    if raw:
+        raise MarkiError(f"{path}, line {start}: a quote is never closed. Close or remove it.")
     if not rows:
         raise MarkiError(f"{path} is empty.")
     return Sheet(path, rows, delimiter)
 
 
-def _text(path: Path) -> str:
+def sheet_bytes(path: Path) -> bytes:
+    """A CSV file as it is on disk."""
     try:
         if path.stat().st_size > limits.SHEET_BYTES:
             raise MarkiError(f"{path} is over the limit of {limits.SHEET_BYTES:,} bytes for CSV.")
-        text = path.read_text(encoding="utf-8-sig")
+        return path.read_bytes()
     except OSError as error:
         raise MarkiError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _text(path: Path) -> str:
+    try:
+        text = io.TextIOWrapper(io.BytesIO(sheet_bytes(path)), encoding="utf-8-sig").read()
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text:
@@ -157,11 +165,17 @@ def _text(path: Path) -> str:
     return text
 
 
-def _regularity(text: str, delimiter: str) -> int:
-    """How many of the first rows this delimiter cuts into the same number of cells."""
-    lines = [line for line in text[:100_000].split("\n") if line.strip(_DELIMITERS + " ")]
-    rows = islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 200)
-    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+def _delimiter(text: str) -> str:
+    """The one that cuts the most lines in succession, and the most into equal numbers of cells."""
+    lines = [line for line in text[:100_000].split("\n") if line.strip(_DELIMITERS + " ")][:200]
+
+    def regularity(delimiter: str) -> int:
+        widths = [len(row) for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)]
+        runs = [list(run) for cut, run in groupby(widths, lambda width: width > 1) if cut]
+        return max((len(run) + max(Counter(run).values()) for run in runs), default=0)
+
+    best = max(_DELIMITERS, key=regularity)
+    return best if regularity(best) else ","
 
 
 def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:

@@ -111,7 +111,9 @@ class Shoot:
         if 0 < span < 2 * side and longest > DETAIL_PIXELS / 2:
             # Reducing the picture may have cost a small figure its detail: look closer.
             detail = min(_CLOSEST_PIXELS, longest * 4 * side // span)
-            figure = _figure(self._grey(index, detail))
+            closer = self._grey(index, detail)
+            if closer.size > grey.size and (larger := _figure(closer)).size:
+                return larger
         return figure
 
     def _grey(self, index: int, detail: int = DETAIL_PIXELS) -> Bytes:

@@ -197,5 +197,5 @@ def _belongs(mark: Any, main: Any, gap: float, offset: float) -> bool:
         return False
     if mark.outer and not main.outer:
         alike = 0.6 < mark.peak / main.peak < 1.6
-        return bool(dot and alike and gap < 0.6 and offset < 0 and not (stroke and mark.rim))
+        return bool(dot and alike and gap < 1 and offset < 0 and not (stroke and mark.rim))
     return bool(gap < 0.04 or (stroke and gap < 3) or (dot and gap < 1 and offset < 0.15))

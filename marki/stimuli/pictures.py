@@ -142,18 +142,21 @@ def _deep(image: Image.Image) -> Image.Image:
 
 def as_bytes(values: Array, white: float | None = None) -> Bytes:
     """Brightness of any depth as 0 to 255."""
-    levels = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0, neginf=0)
-    if white is None:
-        levels -= min(levels.min(), 0)
-        white = white_level(float(levels.max()))
-    levels *= 255 / white
-    return np.rint(levels.clip(0, 255, out=levels), out=levels).astype(np.uint8)
+    with np.errstate(all="ignore"):  # what is not a finite number is dark
+        levels = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0, neginf=0)
+        if white is None:
+            levels -= min(levels.min(), 0)
+            white = white_level(float(levels.max()))
+        levels *= 255 / white
+        return np.rint(levels.clip(0, 255, out=levels), out=levels).astype(np.uint8)
 
 
 def white_level(brightest: float) -> float:
     """Files seldom say how many of their bits they use: take the usual depth that fits."""
-    depths = (1, 16, 2**8 - 1, 2**10 - 1, 2**12 - 1, 2**16 - 1)
-    return next((top for top in depths if top / 16 < brightest <= top), brightest or 1)
+    for white in (1, 2**8 - 1, 2**10 - 1, 2**12 - 1, 2**16 - 1):
+        if white / 15.5 < brightest <= white * 1.05:  # filters overshoot a little
+            return white
+    return brightest if brightest > 0 else 1
 
 
 def _backed(image: Image.Image) -> Image.Image:

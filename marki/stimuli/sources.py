@@ -36,7 +36,7 @@ def natural(names: Iterable[str]) -> list[str]:
     """In the order that people count: 1, 2, 10."""
 
     def key(name: str) -> tuple[list[Any], str]:
-        parts: list[Any] = re.split(r"(\d+)", name.casefold())
+        parts: list[Any] = re.split(r"(\d{1,18})", name.casefold())
         parts[1::2] = map(int, parts[1::2])
         return parts, name
 

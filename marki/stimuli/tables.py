@@ -200,9 +200,10 @@ class _Table:
             return len(set(cells)) == len(cells) or (bool(self.given[at]) and self._is_numeric(at))
         if len(cells) < 5 or not all(cell.isdecimal() and len(cell) < 19 for cell in cells):
             return False
-        return bool((np.diff(sorted(map(int, cells))) == 1).all()) and (
-            len(cells) > 30 or cells[0] in "01"
-        )
+        numbers = np.array([int(cell) for cell in cells])
+        consecutive = (np.diff(np.sort(numbers)) == 1).all()
+        rising = at == 0 and not self.headed and (np.diff(numbers) > 0).all()
+        return bool(consecutive or rising if len(cells) > 30 else consecutive and numbers[0] < 2)
 
 
 def _layout(sheet: Sheet) -> tuple[list[str] | None, list[Row], list[str]]:
