@@ -109,7 +109,8 @@ class Trainer:
     @property
     def finished(self) -> bool:
         (epoch, shown), training = self.position, self.scenario.training
-        clean = epoch > 0 and shown == 0 and self.epochs[-1][1] == 0
+        latest = [corrections for _, corrections, *_ in self.epochs[-training.clean_epochs :]]
+        clean = shown == 0 and latest == [0] * training.clean_epochs
         return epoch >= training.epochs or (clean and training.stop_when_clean)
 
     def next_tape(self, most: int = _ROWS_PER_TAPE) -> Tape:

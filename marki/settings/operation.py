@@ -33,7 +33,10 @@ class Training(Section):
         le=1,
     )
     epochs: int = setting(30, "Passes over the training slides, at most", ge=0, le=limits.EPOCHS)
-    stop_when_clean: bool = setting(True, "Stop after an epoch without a correction")
+    stop_when_clean: bool = setting(True, "Stop once the epochs pass without a correction")
+    clean_epochs: int = setting(
+        1, "How many such epochs it takes, in a row; noise can make one a fluke", ge=1, le=1000
+    )
     shuffle: bool = setting(True, "Show the slides in a new order each epoch")
     exposure_ms: float = setting(
         500.0,
