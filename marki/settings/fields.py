@@ -34,10 +34,10 @@ def setting(
     return Field(default, description=meaning, json_schema_extra=notes, **bounds)
 
 
-def _beside_scenario(path: Path, info: ValidationInfo) -> Path:
+def beside_scenario(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path())
     return (folder / path.expanduser()).resolve()
 
 
-Location = Annotated[Path, Strict(False), AfterValidator(_beside_scenario)]
+Location = Annotated[Path, Strict(False), AfterValidator(beside_scenario)]
 """A file or folder, written relative to the scenario that names it."""

@@ -36,12 +36,17 @@ def load_scenario(source: ScenarioSource, overrides: Overrides | None = None) ->
         path = _find(source)
         scenario = _validate(_read_toml(path), path.parent, f"{path}: ")
     if overrides:
-        tables = scenario.model_dump(exclude_unset=True)
-        for key, value in overrides.items():
-            _override(tables, key, value)
-        scenario = _validate(tables, Path(), "")
+        scenario = overridden(scenario, overrides)
     scenario.check_preset()
     return scenario
+
+
+def overridden(scenario: Scenario, overrides: Overrides) -> Scenario:
+    """The scenario with some settings changed, checked against all but its preset's limits."""
+    tables = scenario.model_dump(exclude_unset=True)
+    for key, value in overrides.items():
+        _override(tables, key, value)
+    return _validate(tables, Path(), "")
 
 
 def scenario_for_data(
@@ -120,6 +125,8 @@ def _override(tables: dict[str, Any], key: str, value: Any) -> None:
         raise MarkiError(f"{key} is not a setting. Write section.key, or faults.0.key for a fault.")
     # numpy's numbers and tuples are what Python programs have at hand.
     value = value.tolist() if hasattr(value, "tolist") else value
+    if value == "" and key in catalogue() and catalogue()[key].default is None:
+        value = None  # TOML has no word for unset
     table[last] = list(value) if isinstance(value, tuple) else value
 
 
