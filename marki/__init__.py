@@ -9,22 +9,30 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from marki.api.comparing import Comparison as Comparison
+    from marki.api.comparing import compare as compare
     from marki.api.run import Run as Run
     from marki.api.running import load_run as load_run
     from marki.api.running import resume as resume
     from marki.api.running import run as run
     from marki.api.running import train as train
     from marki.api.seeing import see as see
+    from marki.api.sweeping import Sweep as Sweep
+    from marki.api.sweeping import sweep as sweep
     from marki.errors import MarkiError as MarkiError
 
 # Imported on first use, so that `marki --help` does not wait for numba.
 _HOMES = {
+    "Comparison": "api.comparing",
     "MarkiError": "errors",
     "Run": "api.run",
+    "Sweep": "api.sweeping",
+    "compare": "api.comparing",
     "load_run": "api.running",
     "resume": "api.running",
     "run": "api.running",
     "see": "api.seeing",
+    "sweep": "api.sweeping",
     "train": "api.running",
 }
 

@@ -1,0 +1,96 @@
+"""What a worker does: a few replicates of one point. It needs none of the user's files."""
+
+import json
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from marki.errors import MarkiError
+from marki.experiments.building import build_parts
+from marki.experiments.recording import train_on_record
+from marki.experiments.scoring import score
+from marki.experiments.sweep.plan import Inputs, Point
+from marki.experiments.training import Trainer
+from marki.hardware.machine import MODEL_VERSION
+from marki.records.folder import RunFolder
+from marki.settings.loading import load_scenario
+from marki.settings.scenario import Scenario
+from marki.stimuli import Stimuli, vary
+
+# In presentations to 512 A-units: about half a second, and what it takes to build one machine.
+_WORK_PER_BATCH = 200_000
+_WORK_TO_BUILD = 2000
+
+
+@dataclass(frozen=True)
+class Batch:
+    point: Point
+    seeds: Sequence[int]
+    keep_runs: bool
+    model: int = field(default=MODEL_VERSION)  # the sender's, which the worker's must match
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A run's summary, or why there is none."""
+
+    seed: int
+    summary: dict[str, Any] | None = None
+    error: str | None = None
+    files: dict[str, bytes] | None = None  # its run folder, if that was asked for
+
+
+def batches(
+    point: Point, seeds: Sequence[int], inputs: Inputs, *, most: int, keep_runs: bool
+) -> Iterator[Batch]:
+    """Group short runs, so that sending them costs little; a long one goes alone."""
+    tables = json.loads(point.tables)
+    shown = len(inputs.clean.train) * tables["data"]["copies"] * (tables["training"]["epochs"] + 1)
+    work = _WORK_TO_BUILD + shown * max(1, tables["patchboard"]["association_units"] // 512)
+    size = 1 if keep_runs else max(1, min(most, _WORK_PER_BATCH // work))
+    for first in range(0, len(seeds), size):
+        yield Batch(point, seeds[first : first + size], keep_runs)
+
+
+def run_batch(batch: Batch, inputs: Inputs) -> list[Outcome]:
+    """Whatever goes wrong in a run becomes its outcome, and the others go on."""
+    if batch.model != MODEL_VERSION:
+        raise MarkiError("A worker has another version of marki. Install the same one on all.")
+    outcomes, stimuli = [], None
+    with tempfile.TemporaryDirectory(prefix="marki-") as name:
+        scratch, tables, originals = Path(name).resolve(), json.loads(batch.point.tables), {}
+        for key, content in inputs.files.items():
+            (copy := scratch / f"{key}.csv").write_bytes(content)
+            table, setting = key.split(".")
+            originals[str(copy)], tables[table][setting] = tables[table][setting], str(copy)
+        for seed in batch.seeds:
+            try:
+                scenario = load_scenario(tables | {"seed": seed})
+                stimuli = stimuli or vary(inputs.clean, scenario.data)
+                out = scratch / f"seed-{seed}" if batch.keep_runs else None
+                outcomes.append(_run(scenario, stimuli, out))
+            except Exception as error:
+                outcomes.append(Outcome(seed, error=_described(error, originals)))
+    return outcomes
+
+
+def _run(scenario: Scenario, stimuli: Stimuli, out: Path | None) -> Outcome:
+    parts = build_parts(scenario, stimuli)
+    trainer = Trainer(scenario, stimuli, parts, traced=out is not None)
+    if out is None:
+        trainer.train()
+        return Outcome(scenario.seed, score(trainer)[0])
+    train_on_record(trainer, RunFolder.create(out, scenario, stimuli, parts))
+    paths = (path for path in out.rglob("*") if path.is_file())
+    files = {path.relative_to(out).as_posix(): path.read_bytes() for path in paths}
+    return Outcome(scenario.seed, json.loads(files["summary.json"]), files=files)
+
+
+def _described(error: Exception, originals: dict[str, str]) -> str:
+    """The message, naming the user's files and not the worker's copies."""
+    message = str(error) if isinstance(error, MarkiError) else f"{type(error).__name__}: {error}"
+    for copy, original in originals.items():
+        message = message.replace(copy, original)
+    return message

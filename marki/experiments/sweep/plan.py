@@ -1,0 +1,156 @@
+"""From a scenario to its points, each with all that a worker needs, so that none reads a disk."""
+
+import hashlib
+import itertools
+import json
+import logging
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from marki import limits
+from marki.errors import MarkiError
+from marki.experiments.sweep.ablation import ablation
+from marki.hardware.machine import MODEL_VERSION
+from marki.progress import Progress
+from marki.settings.catalogue import in_effect
+from marki.settings.loading import overridden
+from marki.settings.scenario import Scenario
+from marki.settings.sweep import SweepSettings, spelt
+from marki.sheets import sheet_bytes
+from marki.stimuli import Stimuli, decode, unvaried
+
+
+@dataclass(frozen=True)
+class Point:
+    """One combination of settings. With a seed, it is a run."""
+
+    name: str
+    settings: dict[str, Any]  # what differs from the scenario
+    tables: str = ""  # the whole scenario as JSON, which means the same on any system
+    inputs: str = ""  # the digest of its `Inputs`
+    error: str | None = None  # why it cannot be run
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with anything but the seed that could change a result."""
+        return _digest(f"{MODEL_VERSION} {self.inputs} {self.tables}".encode())
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What was read from the user's disk. Many points share one."""
+
+    clean: Stimuli  # decoded, but not yet varied
+    files: dict[str, bytes]  # the board and the bench data, by the setting that names each
+
+    @property
+    def sha256(self) -> dict[str, str]:
+        sums = {key: hashlib.sha256(content).hexdigest() for key, content in self.files.items()}
+        return self.clean.sha256 | sums
+
+
+@dataclass(frozen=True)
+class Plan:
+    scenario: Scenario
+    points: list[Point]
+    seeds: range
+    inputs: dict[str, Inputs]  # by digest
+
+
+def combinations(scenario: Scenario) -> list[tuple[str, dict[str, Any]]]:
+    """The name and the settings of each point. The last key varies fastest."""
+    vary, seeds = scenario.sweep.vary, scenario.sweep.seeds
+    count = len(ablation(scenario)) if scenario.sweep.ablate else math.prod(map(len, vary.values()))
+    if count > limits.SWEEP_POINTS or count * seeds > limits.SWEEP_RUNS:
+        raise MarkiError(
+            f"This sweep has {count:,} points and {count * seeds:,} runs, but the limits are"
+            f" {limits.SWEEP_POINTS:,} and {limits.SWEEP_RUNS:,}. Use fewer values or seeds."
+        )
+    if scenario.sweep.ablate:
+        return ablation(scenario)
+    grid = (dict(zip(vary, values, strict=True)) for values in itertools.product(*vary.values()))
+    return [
+        (" ".join(f"{k}={spelt(v)}" for k, v in one.items()) or "as it is", one) for one in grid
+    ]
+
+
+def plan_sweep(scenario: Scenario, progress: Progress) -> Plan:
+    """Check every point, then read their files, each only once.
+
+    A misspelt key or a value out of range stops the sweep. A point that the machine cannot
+    hold, or whose files cannot be read, only fails.
+    """
+    seeds = range(scenario.seed, scenario.seed + scenario.sweep.seeds)
+    single = overridden(scenario, {"seed": seeds[-1]})  # refuses a last seed that is too large
+    single = single.model_copy(update={"seed": 0, "notes": "", "sweep": SweepSettings()})
+    checked = [(*one, overridden(single, one[1])) for one in combinations(scenario)]
+    reader, points = _Reader(progress), []
+    for name, settings, varied in checked:
+        try:
+            varied.check_preset()
+            tables = varied.model_dump_json(exclude_none=True)
+            points.append(Point(name, settings, tables, reader.read(varied)))
+        except MarkiError as error:
+            points.append(Point(name, settings, error=str(error)))
+    if all(point.error for point in points):
+        raise MarkiError(points[0].error)
+    return Plan(scenario, points, seeds, reader.inputs)
+
+
+class _Reader:
+    def __init__(self, progress: Progress) -> None:
+        self.inputs: dict[str, Inputs] = {}
+        self._progress = progress
+        self._decoded: dict[str, tuple[str, Stimuli] | MarkiError] = {}
+        self._files: dict[Path, bytes] = {}
+        self._slide_bytes = 0
+
+    def read(self, scenario: Scenario) -> str:
+        """Add the scenario's inputs, and return their digest."""
+        paths = {f"measured.{part}": path for part, path in in_effect(scenario).measured}
+        paths["patchboard.file"] = scenario.patchboard.file
+        files = {key: self._file(path) for key, path in paths.items() if path}
+        slides_digest, clean = self._slides(scenario)
+        digest = _digest(slides_digest.encode(), *map(str.encode, files), *files.values())
+        self.inputs.setdefault(digest, Inputs(clean, files))
+        return digest
+
+    def _file(self, path: Path) -> bytes:
+        if path not in self._files:
+            self._files[path] = sheet_bytes(path)
+        return self._files[path]
+
+    def _slides(self, scenario: Scenario) -> tuple[str, Stimuli]:
+        data, camera = unvaried(scenario.data), scenario.camera
+        key = f"{camera.framing} {camera.side_cells} {data.model_dump_json()}"
+        if key not in self._decoded:
+            try:
+                self._decoded[key] = self._decode(scenario)
+            except MarkiError as error:
+                self._decoded[key] = error
+        if isinstance(found := self._decoded[key], MarkiError):
+            raise found
+        return found
+
+    def _decode(self, scenario: Scenario) -> tuple[str, Stimuli]:
+        if self._slide_bytes > limits.SLIDE_BYTES:
+            raise MarkiError(
+                f"The slides of the earlier points fill the limit of {limits.SLIDE_BYTES:,} bytes."
+                " Split the sweep."
+            )
+        framing, side = scenario.camera.framing, scenario.camera.side_cells
+        clean = decode(scenario.data, framing=framing, side=side, progress=self._progress)
+        if not self.inputs:
+            logging.getLogger("marki").info("\n".join(clean.notes))
+        trays = [tray for tray in (clean.train, clean.test) if tray]
+        self._slide_bytes += sum(tray.light.nbytes for tray in trays)
+        arrays = [array.tobytes() for tray in trays for array in (tray.light, tray.labels)]
+        return _digest(json.dumps([vars(clean.recipe), clean.sha256]).encode(), *arrays), clean
+
+
+def _digest(*pieces: bytes) -> str:
+    sums = b"".join(hashlib.sha256(piece).digest() for piece in pieces)
+    return hashlib.sha256(sums).hexdigest()[:16]

@@ -1,0 +1,113 @@
+"""Carry a plan out, and go on from what its folder already holds."""
+
+import contextlib
+import logging
+import re
+from collections.abc import Iterator
+from importlib.metadata import version
+from typing import Any
+
+from marki.errors import MarkiError
+from marki.experiments.sweep.batch import Outcome, batches, run_batch
+from marki.experiments.sweep.plan import Plan, Point
+from marki.experiments.sweep.workers import Workers
+from marki.hardware.machine import MODEL_VERSION
+from marki.progress import Progress
+from marki.records.sweep_folder import Finished, SweepFolder
+
+Row = dict[str, Any]
+"""`point`, `settings`, `seed`, the keys of a run's summary, `out` and `error`."""
+
+_BATCHES_PER_WORKER = 16  # at least, so that no worker is left with much when the others are done
+
+
+def run_sweep(
+    plan: Plan,
+    workers: Workers,
+    folder: SweepFolder | None,
+    *,
+    keep_runs: bool,
+    force: bool,
+    progress: Progress,
+) -> list[Row]:
+    """A row for each point and seed, in the plan's order whichever run ended first."""
+    finished = _still_valid(plan, folder) if folder and not force else {}
+    errors: dict[tuple[str, int], str] = {}
+
+    def wanting(point: Point, seed: int) -> bool:
+        lacks_folder = folder and keep_runs and not folder.has_run(_run_name(point, seed))
+        return (point.digest, seed) not in finished or bool(lacks_folder)
+
+    points = [point for point in plan.points if not point.error]
+    work = [(point, [seed for seed in plan.seeds if wanting(point, seed)]) for point in points]
+    total, left = len(points) * len(plan.seeds), sum(len(seeds) for _, seeds in work)
+    if left < total:
+        logging.getLogger("marki").info(f"{total - left:,} of {total:,} runs are already done.")
+    with contextlib.ExitStack() as stack:
+        note = folder and stack.enter_context(
+            folder.recording(plan.scenario, _manifest(plan), finished)
+        )
+        progress("Sweeping", total - left, total)
+        for point, outcomes in _outcomes(plan, work, workers, keep_runs):
+            ended = {(point.digest, one.seed): one.summary for one in outcomes if one.summary}
+            errors |= {(point.digest, one.seed): one.error for one in outcomes if one.error}
+            finished |= ended
+            if folder and note:
+                for one in outcomes:
+                    if one.files:
+                        folder.write_run(_run_name(point, one.seed), one.files)
+                note(ended)
+            left -= len(outcomes)
+            progress("Sweeping", total - left, total)
+
+    blank = dict.fromkeys(next(iter(finished.values()), ()))
+
+    def row(point: Point, seed: int) -> Row:
+        summary, name = finished.get((point.digest, seed)), _run_name(point, seed)
+        return {
+            **{"point": point.name, "settings": point.settings, "seed": seed},
+            **(summary or blank),
+            "out": str(folder.path / name) if summary and folder and folder.has_run(name) else None,
+            "error": None if summary else point.error or errors[point.digest, seed],
+        }
+
+    return [row(point, seed) for point in plan.points for seed in plan.seeds]
+
+
+def _outcomes(
+    plan: Plan, work: list[tuple[Point, list[int]]], workers: Workers, keep_runs: bool
+) -> Iterator[tuple[Point, list[Outcome]]]:
+    most = sum(len(seeds) for _, seeds in work) // (_BATCHES_PER_WORKER * workers.count)
+    jobs = [
+        (batch, inputs)
+        for point, seeds in work
+        for inputs in [plan.inputs[point.inputs]]
+        for batch in batches(point, seeds, inputs, most=most, keep_runs=keep_runs)
+    ]
+    for batch, outcomes in workers.each(run_batch, jobs):
+        yield batch.point, outcomes
+
+
+def _still_valid(plan: Plan, folder: SweepFolder) -> Finished:
+    """The runs of an earlier sweep there. This one may add to them, but never drops any."""
+    finished, digests = folder.finished(), {point.digest for point in plan.points}
+    if any(digest not in digests or seed not in plan.seeds for digest, seed in finished):
+        raise MarkiError(
+            f"{folder.path} holds a sweep with other settings, seeds or data. Choose another name,"
+            " or add --force to replace it."
+        )
+    return finished
+
+
+def _run_name(point: Point, seed: int) -> str:
+    words = re.sub(r"[^A-Za-z0-9_.=-]+", "-", re.sub(r"\b[a-z_]+\.(?=[a-z])", "", point.name))
+    return f"runs/{words[:60]}-{point.digest[:8]}/seed-{seed}"
+
+
+def _manifest(plan: Plan) -> dict[str, Any]:
+    return {
+        "model": MODEL_VERSION,
+        "software": {name: version(name) for name in ("marki", "numpy", "numba")},
+        "sha256": {digest: inputs.sha256 for digest, inputs in plan.inputs.items()},
+        "points": [{"name": p.name, "digest": p.digest, "inputs": p.inputs} for p in plan.points],
+    }

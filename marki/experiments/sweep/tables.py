@@ -1,0 +1,76 @@
+"""A sweep as tidy tables: a variable to a column, an observation to a row."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from marki.experiments.sweep.results import Interval, Results, measured
+from marki.settings.catalogue import catalogue
+from marki.settings.sweep import spelt
+
+Table = tuple[list[str], Iterable[list[Any]]]
+
+_NOT_RESULTS = ("point", "settings", "seed", "title", "out", "error")
+
+
+def tables(results: Results) -> dict[str, Table]:
+    """By file name."""
+    keys, values = _settings(results)
+    files = {
+        "results.csv": _runs(results, keys, values),
+        "points.csv": _points(results, keys, values),
+    }
+    return files | ({"ablation.csv": _costs(results)} if results.scenario.sweep.ablate else {})
+
+
+def _settings(results: Results) -> tuple[list[str], dict[str, list[str]]]:
+    """Every key that some point changes, and each point's values, spelt as `--set` takes them."""
+    keys = list({key: None for settings in results.points.values() for key in settings})
+    usual = {
+        key: catalogue()[key].value_in(results.scenario)
+        for key in keys
+        if results.scenario.sweep.ablate
+    }
+    return keys, {
+        name: [spelt((usual | settings)[key]) for key in keys]
+        for name, settings in results.points.items()
+    }
+
+
+def _runs(results: Results, keys: list[str], values: dict[str, list[str]]) -> Table:
+    first = next((row for row in results.rows if not row["error"]), {})
+    figures = [k for k in first if k not in _NOT_RESULTS and not isinstance(first[k], list | dict)]
+    figures += [name for name in results.measures if name not in figures]
+    return ["point", *keys, "seed", *figures, "out", "error"], (
+        [
+            *(row["point"], *values[row["point"]], row["seed"]),
+            *(measured(row, name) for name in figures),
+            *(row["out"], row["error"]),
+        ]
+        for row in results.rows
+    )
+
+
+def _points(results: Results, keys: list[str], values: dict[str, list[str]]) -> Table:
+    header = ["point", *keys, "measure", "seeds", "mean", "low", "high"]
+    return [*header, "change", "change_low", "change_high"], (
+        [name, *values[name], measure, mean.samples, *_cells(mean), *_cells(change)]
+        for measure in results.measures
+        for (name, mean), change in zip(
+            results.means(measure).items(), results.changes(measure).values(), strict=True
+        )
+    )
+
+
+def _costs(results: Results) -> Table:
+    header = ["measure", "rank", "imperfection"]
+    header += [count + end for count in ("alone", "among_all") for end in ("", "_low", "_high")]
+    return header, (
+        [measure, rank, cost.name, *_cells(cost.alone), *_cells(cost.among_all)]
+        for measure in results.measures
+        for rank, cost in enumerate(results.costs(measure), 1)
+    )
+
+
+def _cells(interval: Interval) -> list[float | None]:
+    return [None if math.isnan(value) else round(value, 10) for value in interval[:3]]
