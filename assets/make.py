@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
-from sklearn.datasets import load_digits, load_iris
+from sklearn.datasets import load_digits, load_iris, make_moons
 
 from marki.chance import stream
 from marki.sheets import write_sheet
@@ -100,6 +100,17 @@ def make_iris():
     write_sheet(HERE / "iris.csv", header, rows)
 
 
+def make_tables():
+    xor = [(x1, x2, "same" if x1 == x2 else "different") for x1 in (0, 1) for x2 in (0, 1)]
+    write_sheet(HERE / "xor.csv", ["x1", "x2", "class"], xor)
+    line = [(x, "high" if x > -0.1 else "low") for x in (-0.4, -0.2, 0, 0.3, 0.4, 0.6, 0.8, 1)]
+    write_sheet(HERE / "quadratic.csv", ["x", "class"], line)
+    points, arcs = make_moons(600, noise=0.35, random_state=0)
+    names = np.array(["upper", "lower"])[arcs].tolist()
+    rows = [[*point, name] for point, name in zip(points.round(3).tolist(), names, strict=True)]
+    write_sheet(HERE / "arcs.csv", ["x", "y", "arc"], rows)
+
+
 def make_digits():
     digits = load_digits()
     (HERE / "digits").mkdir(exist_ok=True)
@@ -114,4 +125,5 @@ if __name__ == "__main__":
     make_shapes()
     make_samples()
     make_iris()
+    make_tables()
     make_digits()

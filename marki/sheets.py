@@ -104,9 +104,12 @@ class Sheet:
     @cached_property
     def _decimal_marks(self) -> set[str]:
         """The marks that this sheet's unambiguous numbers use, or else its dialect's own."""
-        cells = {cell for row in self.rows for cell in row.cells}
-        plain = "".join(c for c in cells if is_number(c) and not _THOUSANDS.fullmatch(c))
-        return set(plain) & {".", ","} or {"," if self.delimiter == ";" else "."}
+
+        def used(mark: str) -> bool:
+            cells = (cell for row in self.rows for cell in row.cells if mark in cell)
+            return any(is_number(cell) and not _THOUSANDS.fullmatch(cell) for cell in cells)
+
+        return set(filter(used, ".,")) or {"," if self.delimiter == ";" else "."}
 
 
 def is_number(text: str) -> bool:

@@ -20,7 +20,9 @@ _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: "
 
 
 def is_idx(name: str) -> bool:
-    return re.search(r"[-._](idx\d?|ubyte)\b", name, re.IGNORECASE) is not None
+    return (
+        re.search(r"[-._](idx\d?|ubyte)\b(?!.*\.(csv|tsv|txt)$)", name, re.IGNORECASE) is not None
+    )
 
 
 def is_idx_images(name: str) -> bool:

@@ -169,13 +169,9 @@ class _Table:
                 )
 
     def numbers(self, columns: Sequence[int]) -> Floats:
-        known: dict[str, float] = {}  # tables repeat themselves
         numbers = np.empty((len(self.body), len(columns)))
         for index, (line, cells) in enumerate(self.body):
-            for at in columns:
-                if cells[at] not in known:
-                    known[cells[at]] = self._number(cells[at], line, at)
-            numbers[index] = [known[cells[at]] for at in columns]
+            numbers[index] = [self._number(cells[at], line, at) for at in columns]
         return numbers
 
     def _number(self, cell: str, line: int, at: int) -> float:

@@ -40,7 +40,8 @@ def test_litter_is_neither_class_nor_sample(fill, load):
     assert stimuli.notes == [
         "Skipped in d: b/notes.txt.",
         "To train, 3 from d: a (2), b (1).",
-        "Framing is fit, chosen from the pictures: each figure is cropped, centred and made bright.",
+        "Framing is fit, chosen from the pictures: "
+        "each figure is cropped, centred and made bright.",
     ]
 
 
