@@ -9,8 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from marki.api.weights import WeightTrace
 from marki.arrays import Bools, Bytes, Floats
 from marki.errors import MarkiError
+from marki.experiments import revisiting
+from marki.experiments.diagnosis import Finding
+from marki.experiments.explanation import Explanation, explain
 from marki.experiments.replay import replay
 from marki.experiments.scoring import settled_look
 from marki.files import refuse_to_replace
@@ -18,7 +22,8 @@ from marki.hardware.codes import nearest_class
 from marki.hardware.machine import Machine, weights_v
 from marki.records.folder import RunFolder
 from marki.records.log import Log
-from marki.records.trace import Trace
+from marki.records.netlist import write_netlist
+from marki.records.trace import Units
 from marki.settings.scenario import Scenario
 from marki.stimuli import is_blank, prepare, read_rows
 
@@ -48,13 +53,32 @@ class Run:
     def __repr__(self) -> str:
         return f"<marki.Run {self.summary['title']!r} in {self.folder.path}>"
 
+    def _repr_html_(self) -> str:
+        from marki.views.pages import render_page
+        from marki.views.report import overview
+
+        return render_page("notebook.html", **overview(self.folder, self.summary, self.diagnosis))
+
     @property
     def scenario(self) -> Scenario:
         return self.folder.scenario
 
     @property
-    def trace(self) -> Trace:
-        return self.folder.trace
+    def diagnosis(self) -> list[Finding]:
+        """What held the run back; empty if it was healthy."""
+        return [Finding(**row) for row in self.summary.get("diagnosis", [])]
+
+    @cached_property
+    def trace(self) -> WeightTrace:
+        return WeightTrace.of(self.folder.trace, self.folder)
+
+    def trace_between(self, first: int, last: int) -> WeightTrace:
+        """The weights after presentations `first` to `last`, replayed: finer than a thinned trace."""
+        return WeightTrace.of(revisiting.retrace(self.folder, first, last), self.folder)
+
+    def presentations_between(self, from_s: float, to_s: float) -> tuple[int, int]:
+        """The first and the last presentation of a stretch of machine time."""
+        return revisiting.span_of_time(self.folder, from_s, to_s)
 
     def log(self, first: int = 1, last: float = np.inf) -> Log:
         """A row for each presentation from `first` to `last`."""
@@ -65,6 +89,53 @@ class Run:
     def weights_at(self, presentation: int) -> Floats:
         """The exact wiper voltages after any presentation, whether the trace kept it or not."""
         return weights_v(replay(self.folder, presentation).machine, self.folder.parts)
+
+    def explain(self, presentation: int) -> Explanation:
+        """One presentation in numbers, from the cells to the shafts."""
+        return explain(*revisiting.reread(self.folder, presentation))
+
+    def write_report(self, path: str | Path | None = None, *, force: bool = False) -> Path:
+        """Write the run as one offline page; by default, as report.html in its own folder."""
+        from marki.views.pages import write_page
+        from marki.views.report import report_page
+
+        if path is not None:
+            refuse_to_replace(Path(path), force=force)
+        path = self.folder.path / "report.html" if path is None else Path(path)
+        weights = self.trace.plot(title="")
+        write_page(path, report_page(self.folder, self.summary, self.diagnosis, weights))
+        return path
+
+    def write_vcd(
+        self,
+        path: str | Path,
+        first: int,
+        last: int,
+        *,
+        unit: Units = None,
+        r_unit: Units = None,
+        force: bool = False,
+    ) -> None:
+        """Every signal during these presentations, and a GTKWave layout beside it."""
+        from marki.experiments.waveforms import waveforms
+        from marki.records.vcd import check_size, layout_path, write_vcd
+
+        for file in (Path(path), layout_path(Path(path))):
+            refuse_to_replace(file, force=force)
+        revisiting.check_span(self.folder, first, last)
+        parts = self.folder.parts
+        pots = check_size(parts, self.trace.find(unit, r_unit), last - first + 1)
+        waves = waveforms(self.folder, first, last)
+        write_vcd(Path(path), waves, (waves.start_us, waves.end_us), parts, pots)
+
+    def write_spice(
+        self, path: str | Path, presentation: int, *, r_unit: Units = None, force: bool = False
+    ) -> None:
+        """The analog path as the lamps of this presentation are read, as a SPICE netlist."""
+        refuse_to_replace(Path(path), force=force)
+        r_units = np.unique(self.trace.r_unit[self.trace.find(r_unit=r_unit)])
+        simulation, reading, _ = revisiting.reread(self.folder, presentation)
+        write_netlist(Path(path), simulation.scenario, simulation.parts, reading, r_units)
 
     def classify(self, image: Any) -> Reading:
         """Show the trained machine a file, a Pillow image, an array, or a table's row."""

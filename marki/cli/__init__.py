@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from marki.cli import comparing, looking, reference, sweeping, training
+from marki.cli import comparing, inspecting, looking, reference, sweeping, training
 from marki.cli.terminal import say, say_what_is_logged
 from marki.errors import MarkiError
 
@@ -55,6 +55,8 @@ main.add_command(training.train)
 main.add_command(training.resume)
 main.add_command(looking.see)
 main.add_command(looking.classify)
+main.add_command(inspecting.trace)
+main.add_command(inspecting.explain)
 main.add_command(comparing.compare)
 main.add_command(sweeping.sweep)
 main.add_command(reference.scenarios)

@@ -2,6 +2,7 @@
 
 import shutil
 import textwrap
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,9 +11,11 @@ from marki.cli.terminal import duration, retina_lines, say, say_json, say_table
 
 if TYPE_CHECKING:
     from marki.api.run import Run
+    from marki.experiments.diagnosis import Finding
 
 
-def say_summary(run: "Run", *, as_json: bool) -> None:
+def say_summary(run: "Run", *, as_json: bool, report: bool = False) -> None:
+    """With `report`, also write report.html, unless the run has one already."""
     summary, line = run.summary, partial(say, err=as_json)
     line(summary["title"] or "marki", bold=True)
     for text in textwrap.wrap(run.scenario.notes, 96):
@@ -23,10 +26,28 @@ def say_summary(run: "Run", *, as_json: bool) -> None:
     say_table(_figures(summary, run.scenario.machine.preset), err=as_json)
     if unreached := summary["journal_entries_not_reached"]:
         line(f"  Training ended before {unreached} of the faults and repairs were due.")
+    say_diagnosis(run.diagnosis, err=as_json)
     line()
     line(f"Saved in {shortest(run.folder.path)}")
+    if report:
+        if not (page := run.folder.path / "report.html").exists():
+            run.write_report()
+        line(f"Open {shortest(page)} for the whole story.")
     if as_json:
         say_json(summary)
+
+
+def say_diagnosis(findings: Sequence["Finding"], *, err: bool = False) -> None:
+    line = partial(say, err=err)
+    if findings:
+        line()
+        line("What held it back", bold=True)
+    for finding in findings:
+        words = f"{finding.evidence} {finding.advice}"
+        for text in textwrap.wrap(words, 96, initial_indent="  - ", subsequent_indent="    "):
+            line(text)
+        for number, option in enumerate(finding.options):
+            line(f"      {'or ' if number else 'Try'} {option}")
 
 
 def shortest(path: Path) -> str:

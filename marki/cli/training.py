@@ -9,6 +9,8 @@ from marki.cli import options
 from marki.cli.summary import say_summary
 from marki.cli.terminal import progress_bars
 
+report_option = click.option("--no-report", is_flag=True, help="Do not write report.html.")
+
 
 @click.command()
 @click.argument("scenario")
@@ -16,6 +18,7 @@ from marki.cli.terminal import progress_bars
 @options.seed_option
 @options.set_option
 @options.force_option
+@report_option
 @options.json_option
 def run(
     scenario: str,
@@ -23,6 +26,7 @@ def run(
     seed: int | None,
     assignments: tuple[str, ...],
     force: bool,
+    no_report: bool,
     as_json: bool,
 ) -> None:
     """Run a scenario: a TOML file, or the name of a bundled one."""
@@ -34,7 +38,7 @@ def run(
             force=force,
             progress=progress,
         )
-    say_summary(result, as_json=as_json)
+    say_summary(result, as_json=as_json, report=not no_report)
 
 
 @click.command()
@@ -45,6 +49,7 @@ def run(
 @options.seed_option
 @options.set_option
 @options.force_option
+@report_option
 @options.json_option
 def train(
     data: Path,
@@ -54,6 +59,7 @@ def train(
     seed: int | None,
     assignments: tuple[str, ...],
     force: bool,
+    no_report: bool,
     as_json: bool,
 ) -> None:
     """Train on your own pictures or table.
@@ -70,14 +76,18 @@ def train(
             force=force,
             progress=progress,
         )
-    say_summary(result, as_json=as_json)
+    say_summary(result, as_json=as_json, report=not no_report)
 
 
 @click.command()
 @click.argument("run", type=options.PATH)
+@report_option
 @options.json_option
-def resume(run: Path, as_json: bool) -> None:
-    """Finish an interrupted run from its last checkpoint."""
+def resume(run: Path, no_report: bool, as_json: bool) -> None:
+    """Finish an interrupted run from its last checkpoint.
+
+    A finished run is summed up again, and gets its report if it has none.
+    """
     with progress_bars() as progress:
         result = marki.resume(run, progress=progress)
-    say_summary(result, as_json=as_json)
+    say_summary(result, as_json=as_json, report=not no_report)

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from marki.errors import MarkiError
+from marki.experiments.diagnosis import diagnose
+from marki.experiments.evidence import Evidence
 from marki.experiments.scoring import score
 from marki.experiments.training import Trainer
 from marki.files import replacing
@@ -64,7 +66,8 @@ def finish(trainer: Trainer, recorder: Recorder) -> None:
     folder.write_arrays("scores.npz", meters)
     with replacing(folder.path / "epochs.csv") as draft:
         write_sheet(draft, EPOCH_COLUMNS, learning_curve(trainer))
-    folder.write_json("summary.json", summary)
+    findings = diagnose(Evidence(trainer, summary, folder.logs()))
+    folder.write_json("summary.json", summary | {"diagnosis": [vars(one) for one in findings]})
 
 
 def learning_curve(trainer: Trainer) -> list[tuple[Any, ...]]:

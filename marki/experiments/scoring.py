@@ -35,7 +35,7 @@ def examine(
     They are shown shuffled: in a tray sorted by class, the ghost of the last slide would help.
     """
     order = stream(scenario.seed, "examination").permutation(len(light))
-    simulation = _onlooker(scenario, parts, machine, light, on_switches)
+    simulation = onlooker(scenario, parts, machine, light, on_switches)
     tape = _look(simulation, order, keep_activity)
     back = np.argsort(order)
     return Tape._make(column[back] for column in tape)
@@ -49,13 +49,13 @@ def settled_look(
     What it reads depends on nothing that was shown before.
     """
     tray = np.stack([np.zeros_like(light), light])
-    simulation = _onlooker(scenario, parts, machine, tray, on_switches)
+    simulation = onlooker(scenario, parts, machine, tray, on_switches)
     simulation.operator.spec[0]["exposure_us"] = _LONG_LOOK_US
     _look(simulation, np.arange(2))
     return simulation.machine
 
 
-def _onlooker(
+def onlooker(
     scenario: Scenario, parts: Parts, machine: Machine, light: Bytes, on_switches: bool
 ) -> Simulation:
     scenario, machine = in_effect(scenario), twin(machine)

@@ -28,7 +28,7 @@ Kind = Literal[
     "turned-knob",
 ]
 
-_ON_RETINA = ("dead-photocell", "stuck-on-photocell", "lamp")
+ON_RETINA = ("dead-photocell", "stuck-on-photocell", "lamp")
 _ON_BOARD = ("pulled-lead", "moved-lead")
 _ON_A_UNITS = ("stuck-on-relay", "stuck-off-relay")
 
@@ -49,7 +49,7 @@ class Entry:
 
 def device_count(kind: Kind, parts: Parts) -> int:
     """How many devices there are for an entry of this kind to name."""
-    if kind in _ON_RETINA:
+    if kind in ON_RETINA:
         return len(parts.cell_gain)
     if kind in _ON_BOARD:
         return len(parts.board.lead_cell)
@@ -58,7 +58,7 @@ def device_count(kind: Kind, parts: Parts) -> int:
 
 def felt_us(entry: Entry, machine: Machine) -> int:
     """When an entry has come through the relays to the A-units' contacts, and so is applied."""
-    if entry.kind in _ON_RETINA:
+    if entry.kind in ON_RETINA:
         return entry.time_us + int(machine.transit.spec[0]["lag_us"])
     if entry.kind in _ON_BOARD:
         return entry.time_us + int(machine.a_relays.spec[0]["delay_us"])
@@ -67,7 +67,7 @@ def felt_us(entry: Entry, machine: Machine) -> int:
 
 def apply(entry: Entry, machine: Machine, parts: Parts, camera: Camera) -> None:
     units = np.array(entry.units, np.int64)
-    if entry.kind in _ON_RETINA:
+    if entry.kind in ON_RETINA:
         _look_before_slide(machine, entry.time_us)
         cells = machine.cells
         if entry.kind == "lamp":

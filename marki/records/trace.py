@@ -1,13 +1,23 @@
 """Weight traces: every potentiometer's voltage at the recorded instants."""
 
+import dataclasses
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
-from marki.arrays import Floats, Ints
+import numpy as np
+
+from marki.arrays import Bools, Floats, Ints
+from marki.errors import MarkiError
+from marki.files import refuse_to_replace, replacing
 from marki.sheets import write_sheet
 
+Units = int | Iterable[int] | None
+"""One unit's number, several, or None for all."""
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Trace:
     """A row holds the weights after that many presentations; row 0 is the start."""
 
@@ -19,12 +29,60 @@ class Trace:
 
     @property
     def names(self) -> list[str]:
-        return [f"A{a}_R{r}" for a, r in zip(self.a_unit, self.r_unit, strict=True)]
+        return [self.name(pot) for pot in range(len(self.a_unit))]
 
-    def write_csv(self, path: Path) -> None:
-        rows = zip(self.time_s.tolist(), self.presentation.tolist(), self.weights_v, strict=True)
-        write_sheet(
-            path,
-            ["time_s", "presentation", *self.names],
-            ([time_s, number, *weights.tolist()] for time_s, number, weights in rows),
+    def name(self, potentiometer: int) -> str:
+        return f"A{self.a_unit[potentiometer]}_R{self.r_unit[potentiometer]}"
+
+    def select(
+        self, unit: Units = None, r_unit: Units = None, *, from_s: float = 0, to_s: float = np.inf
+    ) -> Self:
+        """The potentiometers of some A-units or R-units, over a stretch of machine time."""
+        pots = self.find(unit, r_unit)
+        if not (rows := (from_s <= self.time_s) & (self.time_s <= to_s)).any():
+            raise MarkiError(
+                f"No weight was recorded between {from_s:g} s and {to_s:g} s. The trace runs from"
+                f" {self.time_s[0]:g} s to {self.time_s[-1]:g} s."
+            )
+        return dataclasses.replace(
+            self,
+            time_s=self.time_s[rows],
+            presentation=self.presentation[rows],
+            weights_v=self.weights_v[np.ix_(rows, pots)],
+            a_unit=self.a_unit[pots],
+            r_unit=self.r_unit[pots],
         )
+
+    def find(self, unit: Units = None, r_unit: Units = None) -> Ints:
+        """The columns of the potentiometers that join these A-units to these R-units."""
+        chosen = _among(self.a_unit, unit, "A-unit") & _among(self.r_unit, r_unit, "R-unit")
+        if not chosen.any():
+            raise MarkiError(
+                "No potentiometer joins those A-units to those R-units. Choose by one or the other."
+            )
+        return np.flatnonzero(chosen)
+
+    def busiest(self, count: int) -> Ints:
+        """The columns of the weights that ranged furthest, in their own order."""
+        return np.sort(np.argsort(-np.ptp(self.weights_v, axis=0), kind="stable")[:count])
+
+    def write_csv(self, path: str | Path, *, force: bool = False) -> None:
+        refuse_to_replace(Path(path), force=force)
+        rows = zip(self.time_s.tolist(), self.presentation.tolist(), self.weights_v, strict=True)
+        with replacing(Path(path)) as draft:
+            write_sheet(
+                draft,
+                ["time_s", "presentation", *self.names],
+                ([time_s, number, *weights.tolist()] for time_s, number, weights in rows),
+            )
+
+
+def _among(ends: Ints, wanted: Units, kind: str) -> Bools:
+    if wanted is None:
+        return np.ones(len(ends), np.bool_)
+    numbers = np.array(list(wanted) if isinstance(wanted, Iterable) else [wanted])
+    if len(missing := np.setdiff1d(numbers, ends)):
+        raise MarkiError(
+            f"There is no {kind} {missing[0]} here, only {ends.min()} to {ends.max()}."
+        )
+    return np.isin(ends, numbers)

@@ -1,0 +1,97 @@
+"""Plots of a weight trace. Their size is bounded, however long the run or large the machine."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from marki.arrays import Floats
+from marki.hardware.journal import Entry
+from marki.records.trace import Trace
+from marki.views.style import BLUE, INK, SIGNED, VERMILION, Plot, new_figure, shortened
+from marki.views.timeline import Timeline, evenly
+
+PANELS = ("lines", "heatmap", "spread")
+
+_ALL_NAMED, _BUSIEST = 10, 6
+_INSTANTS, _HEAT_ROWS = 600, 512
+
+
+def plot_weights(
+    trace: Trace,
+    panels: Sequence[str],
+    title: str,
+    journal: Sequence[Entry],
+    at_stops: Floats,
+) -> Plot:
+    """One panel above the other, on one clock. `at_stops` is a share for each row of the trace."""
+    timeline = Timeline(trace.time_s[0], trace.time_s[-1], journal)
+    with new_figure(11, 1.2 + 2.9 * len(panels)) as figure:
+        grid = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
+        for axes, panel in zip(grid, panels, strict=True):
+            if panel == "lines":
+                _lines(axes, trace, timeline)
+            elif panel == "heatmap":
+                _heatmap(axes, trace, timeline)
+            else:
+                _spread(axes, trace, timeline, at_stops)
+        timeline.mark(grid)
+        if title:
+            figure.suptitle(shortened(title, 80))
+    return figure
+
+
+def _lines(axes: Axes, trace: Trace, timeline: Timeline) -> None:
+    count, rows = len(trace.a_unit), evenly(len(trace.time_s), 4 * _INSTANTS)
+    for pot in trace.busiest(count if count <= _ALL_NAMED else _BUSIEST):
+        weight_v = trace.weights_v[rows, pot]
+        axes.step(timeline.at(trace.time_s[rows]), weight_v, where="post", label=trace.name(pot))
+    which = "" if count <= _ALL_NAMED else f": the {_BUSIEST} of {count:,} that ranged furthest"
+    axes.set(title=f"Weights{which}", ylabel="wiper (V)")
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), labelspacing=0.3)
+
+
+def _heatmap(axes: Axes, trace: Trace, timeline: Timeline) -> None:
+    count = len(trace.a_unit)
+    named = count <= 12
+    pots = np.arange(count) if named else np.lexsort((-trace.weights_v[-1], trace.r_unit))
+    pots = pots[evenly(count, _HEAT_ROWS)]
+    instants_s = np.linspace(trace.time_s[0], trace.time_s[-1], _INSTANTS)
+    rows = np.searchsorted(trace.time_s, instants_s, "right") - 1
+    weights_v = trace.weights_v[np.ix_(rows, pots)].T
+    most_v = np.abs(weights_v).max() or 1.0
+    extent = (*timeline.limits, len(pots), 0)
+    image = axes.imshow(weights_v, SIGNED, vmin=-most_v, vmax=most_v, aspect="auto", extent=extent)
+    axes.figure.colorbar(image, axes.inset_axes((1.02, 0, 0.018, 1)), label="wiper (V)")
+    axes.grid(False)
+    if named:
+        axes.set_yticks(np.arange(count) + 0.5, trace.names)
+        axes.set_title("The weights as colour")
+        return
+    r_units, tops, sizes = np.unique(trace.r_unit[pots], return_index=True, return_counts=True)
+    ticks = evenly(len(r_units), 10)
+    axes.set_yticks((tops + sizes / 2)[ticks], [f"R{r}" for r in r_units[ticks]])
+    which = f"All {count:,}" if len(pots) == count else f"{len(pots)} of the {count:,}"
+    axes.set_title(f"{which} weights, by R-unit and then by last value")
+
+
+def _spread(axes: Axes, trace: Trace, timeline: Timeline, at_stops: Floats) -> None:
+    rows = evenly(len(trace.time_s), _INSTANTS)
+    time = timeline.at(trace.time_s[rows])
+    centiles = np.percentile(trace.weights_v[rows], [0, 5, 25, 50, 75, 95, 100], axis=1)
+    for band, (label, shade) in enumerate((("all", 0.14), ("90 %", 0.25), ("50 %", 0.45))):
+        low, high = centiles[band], centiles[-1 - band]
+        axes.fill_between(time, low, high, step="post", color=BLUE, alpha=shade, lw=0, label=label)
+    axes.step(time, centiles[3], where="post", color=INK, lw=1.5, label="median")
+    axes.set(title="Spread of the weights, and the share at an end stop", ylabel="wiper (V)")
+    axes.yaxis.set_major_locator(MaxNLocator(6))
+    stops = axes.twinx()
+    stops.step(time, at_stops[rows], "--", where="post", color=VERMILION, clip_on=False)
+    stops.set_ylim(0, min(max(2 * at_stops.max(), 0.1), 1))
+    stops.set_ylabel("at a stop (dashed)", color=VERMILION)
+    stops.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    stops.tick_params(colors=VERMILION)
+    stops.grid(False)
+    axes.margins(y=0.22)
+    axes.legend(loc="upper left", ncols=4, borderaxespad=0)
