@@ -30,7 +30,7 @@ def is_paper(grey: Bytes) -> bool:
     if min(rows, columns) < 3:
         return False
     blocks = grey[: rows * step, : columns * step].reshape(rows, step, columns, step)
-    tones = np.median(blocks, axis=(1, 3))
+    tones = np.median(blocks[:, :: 1 + step // 6, :, :: 1 + step // 6], axis=(1, 3))
     down, across = np.abs(np.diff(tones, 2, axis=0)), np.abs(np.diff(tones, 2, axis=1))
     smooth = np.mean(np.maximum(down[:, 1:-1], across[1:-1]) <= 4)
     shade, light = np.percentile(tones, [30, 70])
@@ -57,10 +57,14 @@ def _ground(grey: Bytes) -> Bytes:
     padded = np.pad(grey, 2 * reach, mode="edge")
     closed = ~_brightest(~_brightest(padded, 2 * reach + 1), 2 * reach + 1)
     # A solid figure has clearly brighter paper on all four sides of it.
-    around = np.full_like(closed, 255)
+    step = 1 + reach // 6
+    coarse = ~_brightest(np.pad(~closed, (0, step - 1), mode="edge"), step)[::step, ::step]
+    around = np.full_like(coarse, 255)
     for turn in range(4):
         view = np.rot90(around, turn)
-        np.minimum(view, np.maximum.accumulate(np.rot90(closed, turn)), out=view)
+        np.minimum(view, np.maximum.accumulate(np.rot90(coarse, turn)), out=view)
+    around = around.repeat(step, axis=1).repeat(step, axis=0)[: grey.shape[0], : grey.shape[1]]
+    around = np.maximum(around, closed)
     return np.where(around - closed > around // 8, around, closed)
 
 

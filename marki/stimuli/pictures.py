@@ -104,6 +104,7 @@ def _open(data: bytes, detail: int) -> Image.Image:
         image = Image.open(io.BytesIO(data), formats=["HEIF"])
     if image.width * image.height > limits.PICTURE_PIXELS:
         raise MarkiError(_TOO_LARGE)
+    image.decodermaxblock = len(data)  # in one piece, so that threads do not wait on each other
     # A JPEG can skip its colour, and decode straight to an eighth of its size.
     shrink = max(1.0, 1.5 * max(image.size) / detail)
     image.draft("L", (math.ceil(image.width / shrink), math.ceil(image.height / shrink)))
@@ -190,7 +191,7 @@ def _grey_array(values: Array, detail: int) -> Bytes:
 
 def thumbnail(grey: Bytes, side: int = 64) -> Bytes:
     """The picture on a square mount of its own tone."""
-    mount = Image.new("L", (side, side), int(np.median(grey)))
+    mount = Image.new("L", (side, side), int(np.median(grey[::4, ::4])))
     height, width = (max(1, round(side * n / max(grey.shape))) for n in grey.shape)
     small = Image.fromarray(grey).resize((width, height), Image.Resampling.BOX)
     mount.paste(small, ((side - width) // 2, (side - height) // 2))
