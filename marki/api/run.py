@@ -73,7 +73,7 @@ class Run:
         return WeightTrace.of(self.folder.trace, self.folder)
 
     def trace_between(self, first: int, last: int) -> WeightTrace:
-        """The weights after presentations `first` to `last`, replayed: finer than a thinned trace."""
+        """The weights after presentations `first` to `last`, replayed in full detail."""
         return WeightTrace.of(revisiting.retrace(self.folder, first, last), self.folder)
 
     def presentations_between(self, from_s: float, to_s: float) -> tuple[int, int]:

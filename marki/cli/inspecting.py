@@ -90,9 +90,9 @@ def trace(
     elif at:
         raise MarkiError("Choose by presentation with --at, or by time with --from-s and --to-s.")
     else:
-        times = from_s or 0.0, float("inf") if to_s is None else to_s
-        at = result.presentations_between(*times)
-        weights = result.trace_between(max(at[0] - 1, 0), at[1])
+        times: Any = {"from_s": from_s or 0.0, "to_s": float("inf") if to_s is None else to_s}
+        at = result.presentations_between(**times)
+        weights = result.trace_between(max(at[0] - 1, 0), at[1]).select(**times)
     weights = weights.select(unit, r_unit)
 
     total = result.summary["presentations"]

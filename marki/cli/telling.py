@@ -22,8 +22,9 @@ def tell(run: "Run", story: Explanation, potentiometers: Ints | None) -> None:
     say(f"Presentation {story.presentation:,} of {run.summary['presentations']:,}", bold=True)
     label, taught = run.classes[tray.labels[story.slide]], run.classes[story.taught]
     _paragraph(
-        f"At {story.start_s:,.3f} s the operator shows slide {story.slide} ({tray.names[story.slide]}),"
-        f" of class {label}{f', but takes it for {taught}' * (taught != label)}."
+        f"At {story.start_s:,.3f} s the operator shows slide {story.slide}"
+        f" ({tray.names[story.slide]}), of class {label}"
+        + ("." if taught == label else f", but takes it for {taught}.")
     )
     for entry in story.journal[:_R_UNITS]:
         _paragraph(f"At {entry.time_us / 1e6:,.3f} s: {in_words(entry)}.")

@@ -51,13 +51,12 @@ def diagnose(case: Evidence) -> list[Finding]:
     # A fault early on the path starves all that follows, so only the earliest is named.
     seeing = [*_retinas(case)] or [*_garbled(case)] or [*_association(case)] or [*_confusable(case)]
     causes = [*seeing, *_exposure(case), *_stops(case), *_broken_parts(case)]
-    found = [*causes, *_backlash(case)]
-    found += _harsh_settings(case, found)
-    if not found:
-        found = [*_forced(case), *_cut_short(case)]
-        return found or [*_too_few_units(case, slides_per_unit=1), *_too_few_slides(case)]
-    # Beside a mere suspect, only a machine that is plainly too small is called so.
-    return found if causes else [*_too_few_units(case, slides_per_unit=10), *found]
+    suspects = [*_backlash(case)]
+    suspects += _harsh_settings(case, causes + suspects)
+    causes = causes or [*_forced(case), *_cut_short(case)]
+    # Beside a suspect, only a machine that is plainly too small is called so.
+    causes = causes or [*_too_few_units(case, 10 if suspects else 1), *_too_few_slides(case)]
+    return causes + suspects
 
 
 def _retinas(case: Evidence) -> Iterator[Finding]:
@@ -248,11 +247,11 @@ def _harsh_settings(case: Evidence, found: list[Finding]) -> list[Finding]:
     """Imperfections set over three times as far from perfect as usual, and not yet named."""
     named = {key for finding in found for remedy in finding.remedies for key in remedy}
     perfect = imperfections() | {"training.trainer_error_share": 0}
-    timing = ("rise_ms", "decay_ms", "delay_ms")  # harmless unless the exposure is short
+    harmless = ("rise_ms", "decay_ms", "delay_ms", "margin_v")  # unless another check objects
     harsh = {
         key: one
         for key, one in catalogue().items()
-        if key in perfect and key not in named and not key.endswith(timing)
+        if key in perfect and key not in named and not key.endswith(harmless)
         if abs(one.value_in(case.scenario) - perfect[key]) > 3 * abs(one.default - perfect[key])
     }
     if not harsh or case.summary["train_accuracy"] >= _GOOD:

@@ -88,7 +88,7 @@ class Explanation:
 
 
 def play_past_reading(simulation: Simulation, tape: Tape) -> Machine:
-    """Play a tape of one row, and return a twin of the machine as it was when its lamps were read."""
+    """Play a tape of one row, and return a twin of the machine as its lamps were read."""
     machine, waited_for = simulation.machine, Phase.IDLE
     for phase in event_by_event(simulation, tape):
         if phase == Phase.EXPOSURE:

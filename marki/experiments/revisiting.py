@@ -16,7 +16,8 @@ from marki.records.trace import Trace
 
 
 def check_span(folder: RunFolder, first: int, last: int, *, lowest: int = 1) -> None:
-    if not lowest <= first <= last <= (total := int(folder.trace.presentation[-1])):
+    total = int(folder.trace.presentation[-1])
+    if not lowest <= first <= last <= total:
         asked = f"presentation {first}" if first == last else f"presentations {first} to {last}"
         has = f"presentations 1 to {total}" if total else "no presentations"
         raise MarkiError(f"{folder.path} has {has}, so there is nothing to show for {asked}.")
@@ -24,7 +25,8 @@ def check_span(folder: RunFolder, first: int, last: int, *, lowest: int = 1) -> 
 
 def span_of_time(folder: RunFolder, from_s: float, to_s: float) -> tuple[int, int]:
     """The presentations under way at the two instants; 0 before the first."""
-    if not 0 <= from_s <= min(to_s, end_s := folder.trace.time_s[-1]):
+    end_s = folder.trace.time_s[-1]
+    if not 0 <= from_s <= min(to_s, end_s):
         raise MarkiError(
             f"{folder.path} runs from 0 s to {end_s:g} s, so there is nothing to show from"
             f" {from_s:g} s to {to_s:g} s."
@@ -35,7 +37,7 @@ def span_of_time(folder: RunFolder, from_s: float, to_s: float) -> tuple[int, in
 
 
 def retrace(folder: RunFolder, first: int, last: int) -> Trace:
-    """The weights from after presentation `first` to after `last`, with fresh paper in the probe."""
+    """The weights after presentations `first` to `last`, with fresh paper in the probe."""
     check_span(folder, first, last, lowest=0)
     simulation, parts = replay(folder, first), folder.parts
     machine, values = simulation.machine, folder.scenario.simulation.trace_values

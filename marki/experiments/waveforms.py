@@ -56,8 +56,7 @@ class Waveforms:
     def __iter__(self) -> Iterator[Change]:
         """In order of time. What came about before the start is dated at the start."""
         contacts = ((at_us, "s_relay", closed) for at_us, closed in self._s_contacts())
-        journal = ((entry.time_us, "journal", in_words(entry)) for entry in self._due)
-        streams = (journal, self._cells(), contacts, self._a_contacts(), self._operator())
+        streams = (self._journal(), self._cells(), contacts, self._a_contacts(), self._operator())
         machine = self._at_start
         now = {"a_relay": machine.a_relays.firing, "wiper_v": machine.pots.wiper_uv / UV_PER_V}
         for at_us, signal, values in heapq.merge(*streams, key=itemgetter(0)):
@@ -69,8 +68,15 @@ class Waveforms:
                 sum_v = now["wiper_v"] @ now["a_relay"] + machine.r_units.offset_v
                 yield max(at_us, self.start_us), "sum_v", sum_v
 
+    def _journal(self) -> Iterator[Change]:
+        past = len(self._simulation.journal) - len(self._due)
+        yield from ((0, "entries", past), (0, "journal", "-"))
+        for count, entry in enumerate(self._due, past + 1):
+            yield entry.time_us, "entries", count
+            yield entry.time_us, "journal", in_words(entry)
+
     def _segments(self) -> Iterator[tuple[Machine, int, int]]:
-        """A twin at the start of each stretch of steady light, with that stretch's start and end."""
+        """A twin at the start of each stretch of steady light, with its start and end."""
         machine, operator = twin(self._at_start), self._simulation.operator
         ring, log = machine.transit.spec[0], self._log
         waiting = np.arange(ring["felt"], ring["shown"]) % len(machine.transit.at_us)

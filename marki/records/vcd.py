@@ -32,7 +32,7 @@ class _Bank:
     scope: str
     kind: str
     names: list[str]
-    chosen: Any = slice(None)
+    chosen: Any = ...
     variables: list[Any] = field(default_factory=list)
     last: Array | None = None
     changes: Ints = field(init=False)
@@ -61,7 +61,10 @@ def _banks(parts: Parts, potentiometers: Ints) -> dict[str, _Bank]:
     pots, a_units = [f"A{a}_R{r}" for a, r in zip(a_unit, r_unit, strict=True)], np.unique(a_unit)
     r_units = [f"R{r}" for r in range(len(parts.offset_v))]
     return {
-        **{name: _Bank("operator", "integer", [name]) for name in ("presentation", "slide")},
+        **{
+            name: _Bank("operator", "integer", [name])
+            for name in ("presentation", "slide", "entries")
+        },
         **{
             name: _Bank("operator", "string", [name])
             for name in ("taught", "procedure", "phase", "journal")
@@ -112,7 +115,6 @@ def write_vcd(
         writer = VCDWriter(file, "1 us", date="", version="marki", init_timestamp=span_us[0])
         for bank in banks.values():
             bank.register(writer)
-        banks["journal"].write(writer, span_us[0], "-")
         for at_us, signal, values in changes:
             banks[signal].write(writer, at_us, values)
         writer.close(span_us[1])

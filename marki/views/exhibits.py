@@ -15,7 +15,7 @@ from marki.hardware.machine import Machine, weights_v
 from marki.records.folder import RunFolder
 from marki.stimuli.slides import Slides
 from marki.views.retinas import lamp_panel
-from marki.views.style import SIGNED
+from marki.views.style import SIGNED, full_scale
 from marki.views.timeline import evenly
 
 Row = dict[str, Any]
@@ -92,9 +92,12 @@ class Exhibits:
         place = np.argsort(np.argsort(centre, kind="stable"))
         height, width = min(cells, _BOARD_PIXELS), min(units, _BOARD_PIXELS)
         dots = _tally(cell * height // cells, place[unit] * width // units, height, width, sign)
+        dots = np.sign(dots)
+        for axis in (0, 1) if np.count_nonzero(dots) < dots.size / 20 else ():
+            dots = np.where(dots, dots, np.insert(dots, 0, 0, axis)[:height, :width])  # bolder
         load = np.bincount(cell, minlength=cells)
         return {
-            "dots": _signed(np.sign(dots), 1.6),
+            "dots": _signed(dots, 1.8),
             "load": _signed(self._square(load), load.max()),
             "fewest": load.min(),
             "most": load.max(),
@@ -128,7 +131,7 @@ class Exhibits:
             projected = self._square(np.bincount(board.cell, pull, parts.board.side**2))
             yield {
                 "number": r,
-                "picture": _signed(projected, np.abs(projected).max()),
+                "picture": _signed(projected, full_scale(projected)),
                 "classes": [self._name(label) for label in np.flatnonzero(lit_for)],
             }
 
@@ -161,5 +164,5 @@ def _tally(row: Ints, column: Ints, height: int, width: int, weights: Ints | Non
     return np.bincount(row * width + column, weights, height * width).reshape(height, width)
 
 
-def _signed(values: Floats, full_scale: float) -> Image.Image:
-    return Image.fromarray(SIGNED(0.5 + values / (2 * full_scale or 1), bytes=True)[..., :3])
+def _signed(values: Floats, most: float) -> Image.Image:
+    return Image.fromarray(SIGNED(0.5 + values / (2 * most or 1), bytes=True)[..., :3])

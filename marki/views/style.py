@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+import numpy as np
 from cycler import cycler
 from matplotlib.axis import Axis
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
+from marki.arrays import Floats
 from marki.errors import MarkiError
 from marki.files import replacing
 
@@ -81,6 +83,12 @@ def plain_numbers(axis: Axis) -> None:
     """Label an axis 0.01, 1, 10,000. A logarithmic one needs this, as mathtext is off."""
     axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     axis.set_minor_formatter(NullFormatter())
+
+
+def full_scale(values: Floats) -> float:
+    """Where the colours of `SIGNED` should end, so that a few outliers do not wash out the rest."""
+    sizes = np.abs(values[values != 0])
+    return float(np.percentile(sizes, 99)) if len(sizes) else 1.0
 
 
 def shortened(text: str, length: int = 24) -> str:

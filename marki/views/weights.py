@@ -9,13 +9,13 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from marki.arrays import Floats
 from marki.hardware.journal import Entry
 from marki.records.trace import Trace
-from marki.views.style import BLUE, INK, SIGNED, VERMILION, Plot, new_figure, shortened
+from marki.views.style import BLUE, INK, SIGNED, VERMILION, Plot, full_scale, new_figure, shortened
 from marki.views.timeline import Timeline, evenly
 
 PANELS = ("lines", "heatmap", "spread")
 
 _ALL_NAMED, _BUSIEST = 10, 6
-_INSTANTS, _HEAT_ROWS = 600, 512
+_INSTANTS, _HEAT_ROWS = 400, 512
 
 
 def plot_weights(
@@ -60,10 +60,12 @@ def _heatmap(axes: Axes, trace: Trace, timeline: Timeline) -> None:
     instants_s = np.linspace(trace.time_s[0], trace.time_s[-1], _INSTANTS)
     rows = np.searchsorted(trace.time_s, instants_s, "right") - 1
     weights_v = trace.weights_v[np.ix_(rows, pots)].T
-    most_v = np.abs(weights_v).max() or 1.0
+    most_v = full_scale(weights_v)
     extent = (*timeline.limits, len(pots), 0)
     image = axes.imshow(weights_v, SIGNED, vmin=-most_v, vmax=most_v, aspect="auto", extent=extent)
-    axes.figure.colorbar(image, axes.inset_axes((1.02, 0, 0.018, 1)), label="wiper (V)")
+    image.set_interpolation("none")  # an SVG then holds the values as they are, not enlarged
+    key = axes.inset_axes((1.02, 0, 0.018, 1))
+    axes.figure.colorbar(image, key, label="wiper (V)", extend="both")
     axes.grid(False)
     if named:
         axes.set_yticks(np.arange(count) + 0.5, trace.names)

@@ -1,0 +1,129 @@
+import base64
+import io
+import re
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import marki
+from marki.bundled import ASSETS
+from marki.errors import MarkiError
+from marki.views.learning import learning_curve
+
+SECTIONS = "slides patchboard learning weights projections confusion mistakes settings provenance"
+MARKUP = "<script>alert(1)</script>"
+
+
+class Page(HTMLParser):
+    def __init__(self, run):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.html = run.write_report().read_text(encoding="utf-8")
+        self.feed(self.html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+    def section(self, name):
+        return self.html.split(f'<h2 id="{name}">')[1].split("<h2")[0]
+
+
+@pytest.fixture(scope="module")
+def weak():
+    return marki.run("shapes", {"patchboard.association_units": 30, "title": MARKUP})
+
+
+@pytest.fixture(scope="module")
+def page(weak):
+    return Page(weak)
+
+
+def test_the_page_is_whole_offline_and_holds_no_markup_or_folder_of_the_user(page, weak):
+    headings = [attributes["id"] for tag, attributes in page.tags if tag == "h2"]
+    assert headings == ["diagnosis", *SECTIONS.split()]
+    assert weak.diagnosis[0].evidence in page.text
+    assert MARKUP in page.text
+    assert not {"script", "link", "a", "iframe"} & {tag for tag, _ in page.tags}
+    assert all(
+        one["src"].startswith("data:") and one["alt"] for tag, one in page.tags if tag == "img"
+    )
+    assert str(ASSETS) not in page.html
+    for digest in (*weak.folder.manifest["sha256"].values(), weak.summary["weights_sha256"]):
+        assert digest in page.text
+
+
+def test_the_confusion_matrix_agrees_with_the_score(page, weak):
+    rows = page.section("confusion").split("</thead>")[1]
+    counts = np.array([int(n or 0) for n in re.findall(r">(\d*)</td>", rows)]).reshape(3, 3)
+    assert counts.sum(axis=1).tolist() == [20, 20, 20]
+    assert np.trace(counts) / 60 == weak.summary["test_accuracy"]
+    assert page.section("mistakes").count("taken for") == min(60 - np.trace(counts), 12)
+
+
+def test_assumed_values_are_marked(page):
+    def status(key):
+        return re.search(rf"{key}</code>.*?class=\"status (\w+)", page.html, re.DOTALL)[1]
+
+    assert status("potentiometers.backlash_deg") == "assumed"
+    assert status("potentiometers.range_v") == "reported"
+    assert status("patchboard.association_units") == "assumed"  # history vouches for 512 only
+
+
+def test_the_learning_curve_agrees_with_the_epochs_file(weak):
+    epochs = np.genfromtxt(weak.folder.path / "epochs.csv", delimiter=",", names=True)
+    _, meters, lamps, corrected = learning_curve(weak.folder, weak.summary["presentations"], 180)
+    assert meters == pytest.approx(epochs["accuracy"])
+    assert lamps == pytest.approx(epochs["lamp_accuracy"])
+    assert corrected == pytest.approx(epochs["corrections"] / 180)
+
+
+def test_one_to_one_weights_project_onto_their_own_cells():
+    run = marki.run("alphabet", {"data.classes": ["L", "T"], "patchboard.wiring": "one-to-one"})
+    encoded = re.search(r"base64,([^\"]+)", Page(run).section("projections"))[1]
+    red, _, blue = np.asarray(Image.open(io.BytesIO(base64.b64decode(encoded))), int).T
+    weights_v = run.trace.weights_v[-1, :400].reshape(20, 20)
+    assert np.array_equal(np.sign(red - blue).T[weights_v != 0], np.sign(weights_v[weights_v != 0]))
+
+
+def test_a_run_made_by_hand(by_hand):
+    assert "knob 7 turned to +5 V" in Page(by_hand).text
+
+
+def test_a_run_of_no_epochs():
+    assert "No slide was shown" in Page(marki.run("alphabet", {"training.epochs": 0})).text
+
+
+def test_a_table_of_many_classes(tmp_path):
+    numbers = np.random.default_rng(0).random((512, 4))
+    lines = (f"{','.join(map(str, row))},<b>{n % 256}" for n, row in enumerate(numbers))
+    (tmp_path / "many.csv").write_text("a,b,c,d,kind\n" + "\n".join(lines), encoding="utf-8")
+    page = Page(marki.train(tmp_path / "many.csv", {"training.epochs": 2, "data.label": "kind"}))
+    assert "stimulus switches" in page.text
+    assert "<b>0" in page.text
+    assert len(page.html) < 2e6
+
+
+def test_commands_write_a_report_unless_told_not_to(command, tmp_path):
+    command("run", "alphabet", "--set", "training.epochs=0", "--out", "run", "--no-report")
+    assert not (tmp_path / "run/report.html").exists()
+    assert "report.html" in command("resume", "run").stdout
+    assert (tmp_path / "run/report.html").exists()
+
+
+def test_a_report_elsewhere_replaces_nothing(alphabet, tmp_path):
+    (tmp_path / "mine.html").write_text("mine", encoding="utf-8")
+    with pytest.raises(MarkiError, match="already exists"):
+        alphabet.write_report(tmp_path / "mine.html")
+
+
+def test_a_run_shows_itself_in_a_notebook_without_restyling_it(weak):
+    html = weak._repr_html_()
+    assert f"{100 * weak.summary['test_accuracy']:.1f}" in html
+    assert "--set machine.preset=crossbar" in html
+    assert "<style" not in html
+    assert MARKUP not in html
