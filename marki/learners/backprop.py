@@ -1,6 +1,6 @@
 """A feed-forward network, and the choices that back-propagation leaves open."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -32,24 +32,15 @@ class Backprop(Descent):
         self._shapes = _layer_shapes([examples.width, *chosen.hidden, self.code.shape[1]])
         self._normalise = Normaliser(chosen.normalise, examples)
         start = _fan_in_start(self._shapes, seed)
-        weights, self._change, self._downhill = (
-            zeros(start.shape, examples.precision) for _ in range(3)
-        )
+        weights, change, downhill = (zeros(start.shape, examples.precision) for _ in range(3))
         weights += start
         super().__init__(chosen, examples, weights, np.ones(len(weights), bool))
         self._untrained_error = 0.0
         self._masks = stream(seed, "dropout")
         self._awaited = self._left = self._batch = 0  # presentations: in the batch, in the epoch
-        self._connect()
-        self._first_rates = self._starting_rates(examples)
-        self.learning_rates = self._first_rates
-
-    def _connect(self) -> None:
-        """Make the views through which the rule sees the flat arrays."""
-        chosen, real = self._chosen, self.weights.dtype.type
-        self.layers = self._split(self.weights)
-        self._changes, self._downhills = self._split(self._change), self._split(self._downhill)
-        output = _output_activation(chosen, self.code.shape[1])
+        self.layers = self._split(weights)
+        self._changes, self._downhills = self._split(change), self._split(downhill)
+        output, real = _output_activation(chosen, self.code.shape[1]), examples.precision
         self._net = Network(
             weights=self.layers,
             outputs=tuple(zeros((neurons,), real) for _, neurons in self._shapes),
@@ -60,6 +51,7 @@ class Backprop(Descent):
             output=output,
             cross_entropy=chosen.loss == "cross-entropy",
         )
+        self.learning_rates = self._first_rates = self._starting_rates(examples)
 
     def _split(self, flat: Floats) -> tuple[Floats, ...]:
         ends = np.cumsum([inputs * neurons for inputs, neurons in self._shapes])
@@ -77,7 +69,7 @@ class Backprop(Descent):
         # A batch's mean gradient bears a longer step, if the outputs squash an overshoot.
         longer = 1 if self._net.output.kind == LINEAR else min(batch**0.5, 4)
         scale = longer * (1 - chosen.momentum)
-        return (scale / lengths).astype(self.weights.dtype)
+        return np.asarray(scale / lengths, self.weights.dtype)
 
     @property
     def untrained_error(self) -> float:
@@ -90,7 +82,8 @@ class Backprop(Descent):
             self._sum_downhill(inputs, labels, _ALL_KEPT, self._split(downhill), len(examples))
         # One step of rate 1 from a copy changes it by exactly minus the gradient.
         change = np.zeros_like(downhill)
-        for layer in zip(*map(self._split, (self.weights.copy(), change, downhill)), strict=True):
+        copy = self._split(self.weights.copy())
+        for layer in zip(copy, self._split(change), self._split(downhill), strict=True):
             step(*layer, 1.0, 0.0, self._chosen.l2, self._chosen.l1)
         return -change
 
@@ -161,14 +154,14 @@ class Backprop(Descent):
         if not chosen.average_masks:
             return self._outputs(inputs, shares) - middle
         # Every example meets the same sub-networks, so an answer does not depend on its company.
-        chance, total = stream(self._seed, "ensemble"), np.float64(0)
+        chance, total = stream(self._seed, "ensemble"), np.zeros((len(inputs), self.code.shape[1]))
         for _ in range(chosen.average_masks):
             pairs = zip(self.layers, shares, strict=True)
             masks = [chance.random(len(layer) - 1) < share for layer, share in pairs]
-            total = total + self._outputs(inputs, masks)
+            total += self._outputs(inputs, masks)
         return total / chosen.average_masks - middle
 
-    def _outputs(self, y: Floats, gates: list[float] | list[Bools]) -> Floats:
+    def _outputs(self, y: Floats, gates: Sequence[float | Bools]) -> Floats:
         for layer, gate in zip(self.layers, gates, strict=True):
             y = (y * gate) @ layer[:-1] + layer[-1]
             activate_rows(self._net.output if layer is self.layers[-1] else self._net.hidden, y)

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from marki.arrays import Array, Bytes, Floats, Ints
+from marki.arrays import Array, Bools, Bytes, Floats, Ints
 from marki.compiled import compiled
 
 Precision = type[np.floating[Any]]
@@ -31,6 +31,13 @@ def zeros(shape: tuple[int, ...], precision: Precision) -> Floats:
     return array
 
 
+class Energy(NamedTuple):
+    """Of |x|^2, which sets how long a step is stable."""
+
+    greatest: float
+    mean: float
+
+
 @dataclass(frozen=True, eq=False)
 class Examples:
     """Rows of real numbers, or of bits packed into bytes in little bit order."""
@@ -38,6 +45,7 @@ class Examples:
     rows: Array
     labels: Ints
     width: int  # inputs per row
+    _energies: dict[bytes, Energy] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of_columns(cls, columns: Array, labels: Ints) -> Self:
@@ -76,11 +84,17 @@ class Examples:
                 inputs = rows.astype(precision, copy=False)
             yield inputs, labels[start : start + step]
 
-    def squared_lengths(self, wired: Array) -> Floats:
-        """|x|^2 of each row as each neuron sees it; neurons wired alike share a column."""
-        masks = np.array(list({mask.tobytes(): mask for mask in wired}.values()), self.precision)
-        blocks = self.blocks(self.precision)
-        return np.concatenate([(x if self.packed else x * x) @ masks.T for x, _ in blocks])
+    def energy(self, wired: Bools) -> Energy:
+        """How long the rows are, over the wires of the neuron for which they are longest."""
+        if (key := wired.tobytes()) not in self._energies:
+            masks = np.array(list({row.tobytes(): row for row in wired}.values()), self.precision)
+            greatest, total = 0.0, np.zeros(len(masks))
+            for x, _ in self.blocks(self.precision):
+                squared = (x if self.packed else x * x) @ masks.T
+                greatest = max(greatest, float(squared.max()))
+                total += squared.sum(axis=0)
+            self._energies[key] = Energy(greatest, float(total.max()) / len(self))
+        return self._energies[key]
 
 
 @compiled(allocates=False)

@@ -64,14 +64,20 @@ class Learner(ABC):
         """(example, output): above zero where the output's lamp would be lit."""
         return np.concatenate([self._meters(inputs) for inputs, _ in self._blocks(examples)])
 
+    def meters_with(self, weights: Floats, examples: Examples) -> Floats:
+        """What `meters` gave when the weights were these, such as a row of the trace."""
+        present = self.weights.copy()
+        try:
+            self.weights.put(self.trace.followed, weights)
+            return self.meters(examples)
+        finally:
+            self.weights[:] = present
+
     def fit(self, examples: Examples, *, shuffle: bool = True, seed: int = 0) -> None:
         """Learn until the stopping rule is met."""
+        chance = stream(seed, "example order")
         while not self.verdict:
-            self.learn_epoch(examples, self.shuffled(examples, seed) if shuffle else None)
-
-    def shuffled(self, examples: Examples, seed: int) -> Ints:
-        """An order for the coming epoch, the same for every learner."""
-        return stream(seed, "example order", len(self.errors)).permutation(len(examples))
+            self.learn_epoch(examples, chance.permutation(len(examples)) if shuffle else None)
 
     def learn_epoch(self, examples: Examples, order: Ints | None = None) -> None:
         """Present every example once, then see whether to stop."""

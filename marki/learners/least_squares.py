@@ -41,8 +41,6 @@ class _LinearNeurons(Descent):
         self.targets = np.ascontiguousarray(np.where(code, 1, -1), examples.precision)
         self.learning_rate = chosen.learning_rate or 0.0
         self._automatic = chosen.learning_rate is None
-        self._measured: Examples | None = None
-        self._longest = self._typical = 0.0
         weights = zeros(self.wired.shape, examples.precision)
         super().__init__(chosen, examples, weights, self.wired)
 
@@ -62,19 +60,12 @@ class _LinearNeurons(Descent):
     def _residuals(self, inputs: Floats, labels: Ints) -> Floats:
         return self.targets[labels] - self._meters(inputs)
 
-    def _measure(self, examples: Examples) -> None:
-        """Find the greatest and the mean |x|^2; a fault can raise them from epoch to epoch."""
-        if examples is not self._measured:
-            lengths = examples.squared_lengths(self.wired)
-            self._longest = float(lengths.max()) or 1.0
-            self._typical = float(lengths.mean(axis=0).max()) or 1.0
-            self._measured = examples
-
 
 class Lms(_LinearNeurons):
     """The least-mean-square rule.
 
-    The automatic rate starts at 1 / max |x|^2, at which no correction can overshoot.
+    The automatic rate starts at 1 / max |x|^2, at which no correction can overshoot. It is
+    worked out for every epoch, since a fault can make the inputs longer.
     """
 
     def __init__(
@@ -84,10 +75,9 @@ class Lms(_LinearNeurons):
         self._chosen = chosen
 
     def _begin_epoch(self, examples: Examples) -> None:
-        if self._automatic:
-            self._measure(examples)
+        rate = self._chosen.learning_rate or 1 / (examples.energy(self.wired).greatest or 1)
         slower = slowing(self._chosen, self.presentations, _AUTOMATIC_DECAY * self._automatic)
-        self.learning_rate = (self._chosen.learning_rate or 1 / self._longest) / slower
+        self.learning_rate = rate / slower
 
     def _learn(self, inputs: Floats, labels: Ints, most: int) -> tuple[int, int, float]:
         inputs = inputs[:most]
@@ -107,8 +97,7 @@ class GradientDescent(_LinearNeurons):
 
     def _begin_epoch(self, examples: Examples) -> None:
         if self._automatic:
-            self._measure(examples)
-            self.learning_rate = 1 / self._typical
+            self.learning_rate = 1 / (examples.energy(self.wired).mean or 1)
         self._size = self._awaited = len(examples)
         self._downhill = np.zeros_like(self.weights)
 

@@ -29,7 +29,7 @@ def _rosenblatt(
         x, corrected = inputs[n], False
         for k in range(len(weights)):
             v, wanted = field(weights[k], x), code[labels[n], k]
-            if (v > 0) != wanted or abs(v) < margin:
+            if v <= margin if wanted else v > -margin:
                 correct(weights[k], learning_rate if wanted else -learning_rate, x, wired[k])
                 tally[k] += 1
                 corrected = True
@@ -42,9 +42,11 @@ def _rosenblatt(
 class Perceptron(Learner):
     """A threshold neuron per column of `code`. A bias is the weight of an input that is always 1.
 
-    `learning_rate` and `margin` may be changed between epochs. An epoch's error is the share
-    of presentations that were corrected.
+    `learning_rate` may be changed between epochs. An epoch's error is the share of
+    presentations that were corrected.
     """
+
+    stop_when_clean = True
 
     def __init__(
         self,
@@ -83,4 +85,4 @@ class Perceptron(Learner):
         return inputs @ self.weights.T
 
     def _judge(self, examples: Examples) -> Verdict | None:
-        return Verdict.CLEAN_EPOCH if self.errors[-1] == 0 else None
+        return Verdict.CLEAN_EPOCH if self.stop_when_clean and not self.errors[-1] else None

@@ -1,10 +1,13 @@
 """The [learners] table: the software that `marki compare` sets beside the hardware."""
 
-from typing import Annotated, Any, Literal, Self
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, field_serializer, model_validator
 
 from marki import limits
+from marki.errors import suggestion
 from marki.settings.fields import Section, setting
 
 Activation = Literal["threshold", "piecewise-linear", "logistic", "tanh", "linear"]
@@ -16,19 +19,24 @@ class Perceptron(Section):
     """Rosenblatt's rule. It stops after an epoch without a correction."""
 
     learning_rate: float | None = setting(
-        None, "Step of a correction. Unset: the hardware's schedule, or 1 on raw columns.", gt=0
+        None,
+        "Step of a correction. Unset: the hardware's schedule, or 1 on raw columns",
+        gt=0,
+        le=1e6,
     )
     margin: float | None = setting(
         None,
-        "A sum nearer zero than this is corrected too. Unset: the hardware's, or 0 on raw columns.",
+        "A sum that is right by no more than this is corrected too. "
+        "Unset: the hardware's margin, or 0 on raw columns",
         ge=0,
+        le=1e6,
     )
     start: Literal["zero", "random"] = setting(
         "zero", "Starting weights; random ones lie within one step of zero."
     )
     epochs: int | None = setting(
         None,
-        "Most epochs. Unset: the hardware's limit, or up to 1,000 on raw columns.",
+        "Most epochs. Unset: the hardware's limit, or up to 1,000 on raw columns",
         ge=1,
         le=limits.EPOCHS,
     )
@@ -38,22 +46,22 @@ class GradientDescent(Section):
     """Batch gradient descent on the squared error of linear neurons."""
 
     learning_rate: float | None = setting(
-        None, "Size of a step. Unset: one that is stable for the data.", gt=0
+        None, "Size of a step. Unset: one that is stable for the data", gt=0, le=1e6
     )
     epochs: int | None = setting(
         None,
-        "Most epochs. Unset: from 20 on a large set to 1,000 on a small one.",
+        "Most epochs. Unset: from 20 on a large set to 1,000 on a small one",
         ge=1,
         le=limits.EPOCHS,
     )
     error_change: float = setting(
         0.001,
-        "Stop once the error changes by less than this share, three epochs running.",
+        "Stop once the error changes by less than this share, three epochs running",
         ge=0,
         lt=1,
     )
     gradient_norm: float | None = setting(
-        None, "Stop once the gradient over the whole set is shorter than this.", gt=0
+        None, "Stop once the gradient over the whole set is shorter than this", gt=0
     )
 
 
@@ -63,8 +71,9 @@ class Lms(GradientDescent):
     rate_decay: float | None = setting(
         None,
         "Each epoch's rate is divided by 1 + this x the presentations so far. "
-        "Unset: a rate you give stays constant, and an automatic one decays.",
+        "Unset: a rate you give stays constant, and an automatic one decays",
         ge=0,
+        le=1e6,
     )
 
 
@@ -72,10 +81,10 @@ class Backprop(Lms):
     """Back-propagation through a fully connected network."""
 
     hidden: list[Annotated[int, Field(ge=1, le=limits.HIDDEN_NEURONS)]] = setting(
-        [64], "Neurons in each hidden layer; [] for none.", max_length=limits.HIDDEN_LAYERS
+        [64], "Neurons in each hidden layer; [] for none", max_length=limits.HIDDEN_LAYERS
     )
     activation: Activation = setting("tanh", "Activation of the hidden neurons.")
-    slope: float = setting(1.0, "The slope a of the logistic activation.", gt=0)
+    slope: float = setting(1.0, "The slope a of the logistic activation", gt=0, le=1e6)
     loss: Literal["cross-entropy", "squared"] = setting(
         "cross-entropy", "Cross-entropy has softmax outputs, or one logistic for two classes."
     )
@@ -83,22 +92,20 @@ class Backprop(Lms):
         "tanh", "Activation of the output neurons under the squared loss."
     )
     target_offset: float = setting(
-        0.05, "Targets lie this share of the output's range inside its ends.", ge=0, lt=0.5
+        0.05, "Targets lie this share of the output's range inside its ends", ge=0, lt=0.5
     )
-    batch_size: int = setting(1, "Examples per correction; 1 is online learning.", ge=1, lt=2**31)
-    layer_rates: list[Annotated[float, Field(gt=0)]] | None = setting(
+    batch_size: int = setting(1, "Examples per correction; 1 is online learning", ge=1, lt=2**31)
+    layer_rates: list[Annotated[float, Field(gt=0, le=1e6)]] | None = setting(
         None, "A learning rate per layer, output layer last, in place of learning_rate."
     )
-    momentum: float = setting(0.0, "Share of the last change added to the next.", ge=0, lt=1)
-    l2: float = setting(0.0, "Weight of the penalty |w|^2 / 2 (weight decay).", ge=0)
-    l1: float = setting(0.0, "Weight of the penalty sum |w|.", ge=0)
-    keep_input: float = setting(1.0, "Dropout: chance that an input takes part.", gt=0, le=1)
-    keep_hidden: float = setting(
-        1.0, "Dropout: chance that a hidden neuron takes part.", gt=0, le=1
-    )
+    momentum: float = setting(0.0, "Share of the last change added to the next", ge=0, lt=1)
+    l2: float = setting(0.0, "Weight of the penalty |w|^2 / 2 (weight decay)", ge=0, le=1e6)
+    l1: float = setting(0.0, "Weight of the penalty sum |w|", ge=0, le=1e6)
+    keep_input: float = setting(1.0, "Dropout: chance that an input takes part", gt=0, le=1)
+    keep_hidden: float = setting(1.0, "Dropout: chance that a hidden neuron takes part", gt=0, le=1)
     average_masks: int | None = setting(
         None,
-        "After dropout, predict by averaging this many masks. Unset: by scaling the signals.",
+        "After dropout, predict by averaging this many masks. Unset: by scaling the signals",
         ge=1,
         le=limits.DROPOUT_MASKS,
     )
@@ -106,24 +113,41 @@ class Backprop(Lms):
         "none", "How far to prepare the inputs; each step includes those before it."
     )
 
-    @model_validator(mode="after")
-    def _one_rate_per_layer(self) -> Self:
-        layers = len(self.hidden) + 1
-        if self.layer_rates is not None and len(self.layer_rates) != layers:
-            raise ValueError(
-                f"layer_rates needs {layers} rates, one per hidden layer and one for the "
-                f"output, not {len(self.layer_rates)}"
-            )
-        return self
+
+def _keys_of(rule: type[Section]) -> BeforeValidator:
+    def check(table: Any) -> Any:
+        for key in table if isinstance(table, dict) else ():
+            if key not in rule.model_fields:
+                hint = suggestion(str(key), rule.model_fields).rstrip(".")
+                raise ValueError(f"{key} is not a setting. {hint}")
+        return table
+
+    return BeforeValidator(check)
 
 
 class Variants(Section):
-    """Further rows, as [learners.variants.RULE.NAME]; each changes its rule's own table."""
+    """Further rows. [learners.variants.RULE.NAME] holds what differs from [learners.RULE]."""
 
-    perceptron: dict[str, Perceptron] = setting({}, "Further perceptrons, by name.")
-    gradient_descent: dict[str, GradientDescent] = setting({}, "Further descents, by name.")
-    lms: dict[str, Lms] = setting({}, "Further LMS learners, by name.")
-    backprop: dict[str, Backprop] = setting({}, "Further networks, by name.")
+    perceptron: dict[str, Annotated[Perceptron, _keys_of(Perceptron)]] = setting(
+        {}, "Further perceptrons, by name", max_length=limits.VARIANTS
+    )
+    gradient_descent: dict[str, Annotated[GradientDescent, _keys_of(GradientDescent)]] = setting(
+        {}, "Further descents, by name", max_length=limits.VARIANTS
+    )
+    lms: dict[str, Annotated[Lms, _keys_of(Lms)]] = setting(
+        {}, "Further LMS learners, by name", max_length=limits.VARIANTS
+    )
+    backprop: dict[str, Annotated[Backprop, _keys_of(Backprop)]] = setting(
+        {}, "Further networks, by name", max_length=limits.VARIANTS
+    )
+
+    @field_serializer("*")
+    def _differences_only(self, named: dict[str, Section]) -> dict[str, Any]:
+        # Spelled out, a variant's defaults would hide what it inherits.
+        return {
+            name: changes.model_dump(exclude_unset=True, exclude_none=True)
+            for name, changes in named.items()
+        }
 
 
 class Learners(Section):
@@ -134,7 +158,7 @@ class Learners(Section):
     )
     rows: list[Row] = setting(
         ["ideal", "perceptron", "lms", "lms-full", "backprop"],
-        "What stands beside the hardware; lms-full appears only where it differs from lms.",
+        "What stands beside the hardware; lms-full appears only where it differs from lms",
     )
     novikoff: bool = setting(True, "Set Novikoff's bound beside the perceptron's corrections.")
     perceptron: Perceptron = Field(default_factory=Perceptron)
@@ -143,14 +167,37 @@ class Learners(Section):
     backprop: Backprop = Field(default_factory=Backprop)
     variants: Variants = Field(default_factory=Variants)
 
-    @model_validator(mode="before")
-    @classmethod
-    def _variants_inherit(cls, table: Any) -> Any:
-        try:
-            variants = {
-                rule: {name: table.get(rule, {}) | changes for name, changes in named.items()}
-                for rule, named in table["variants"].items()
-            }
-        except (AttributeError, KeyError, TypeError):
-            return table  # no variants, or a misshapen table that validation will name
-        return table | {"variants": variants}
+    def named_variants(self) -> Iterator[tuple[str, Section]]:
+        """Each variant's name and its full settings."""
+        for rule, named in self.variants:
+            for name, changes in named.items():
+                yield (
+                    name,
+                    getattr(self, rule).model_copy(update=changes.model_dump(exclude_unset=True)),
+                )
+
+    @model_validator(mode="after")
+    def _variants_have_their_own_names(self) -> Self:
+        taken = {"hardware", *get_args(Row)}
+        for name, _ in self.named_variants():
+            # They name files, too.
+            if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}", name):
+                raise ValueError(
+                    f"name the variant {name!r:.60} with up to 40 letters, digits and inner - or _"
+                )
+            if name.lower() in taken:
+                raise ValueError(f"there is already a row called {name}. Rename the variant")
+            taken.add(name.lower())
+        return self
+
+    @model_validator(mode="after")
+    def _one_rate_per_layer(self) -> Self:
+        for name, chosen in (("backprop", self.backprop), *self.named_variants()):
+            if isinstance(chosen, Backprop) and chosen.layer_rates is not None:
+                needed, given = len(chosen.hidden) + 1, len(chosen.layer_rates)
+                if needed != given:
+                    raise ValueError(
+                        f"layer_rates of {name} needs a rate for each hidden layer and one for "
+                        f"the output: {needed}, not {given}"
+                    )
+        return self

@@ -15,7 +15,6 @@ from marki.arrays import Bools, Floats, Ints
 
 _TOUCHING = 1e-8  # of D: a margin that rounding cannot tell from none
 _BLOCK_VALUES = 2**18
-_WORK = 10**11  # arithmetic operations, roughly, before giving up
 
 
 @dataclass(frozen=True)
@@ -42,9 +41,9 @@ class Separation:
 
 
 def separation(
-    inputs: Callable[[Ints], Floats], wanted: Bools, work: float = _WORK
+    inputs: Callable[[Ints], Floats], wanted: Bools, work: float = math.inf
 ) -> Separation | None:
-    """Find the true maximum margin, or None if that takes more than `work`.
+    """Find the true maximum margin, or None if that takes more than about `work` operations.
 
     `inputs` gives the rows at some indices, so that a large set is never whole in memory.
     With the unwanted inputs negated, the margin is the distance from the origin to their convex
@@ -52,6 +51,8 @@ def separation(
     """
     signs = np.where(wanted, 1.0, -1.0)[:, None]
     width = inputs(np.arange(1)).shape[1]
+    if work < _cost(0, len(signs), width):
+        return None
     blocks = np.array_split(np.arange(len(signs)), 1 + len(signs) * width // _BLOCK_VALUES)
     radius = max(np.linalg.norm(inputs(block), axis=1).max(initial=0) for block in blocks)
     if not radius:

@@ -1,0 +1,142 @@
+"""The hardware beside the software learners."""
+
+import contextlib
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from marki.arrays import Array
+from marki.errors import MarkiError
+from marki.experiments.building import build_parts, stimuli_for
+from marki.experiments.comparison import Contest
+from marki.experiments.planes import Plane, Surface
+from marki.files import refuse_to_replace, replacing
+from marki.learners.least_squares import GradientDescent, Lms
+from marki.progress import Progress, unwatched
+from marki.records.store import Store
+from marki.settings.loading import Overrides, ScenarioSource, scenario_or_data, to_toml
+from marki.sheets import write_sheet
+
+if TYPE_CHECKING:
+    from marki.views.style import Plot
+
+_COLUMNS = (
+    *("name", "rule", "weights", "train_accuracy", "test_accuracy", "train_lamp_accuracy"),
+    *("test_lamp_accuracy", "epochs", "presentations", "corrections", "train_wall_s", "stopped"),
+)
+_SUMMARY = "comparison.json"  # written last: it marks a finished comparison, and lists its files
+
+
+class Comparison:
+    """What `marki.compare` returns."""
+
+    def __init__(self, contest: Contest, progress: Progress = unwatched) -> None:
+        self._contest = contest
+        self.scenario = contest.scenario
+        self.summary: dict[str, Any] = contest.summary(progress) | {"out": None}
+        self.rows = {row["name"]: row for row in self.summary["learners"]}
+        self.curves = {one.name: np.array(one.curve).reshape(-1, 2) for one in contest.entrants}
+
+    def __repr__(self) -> str:
+        return f"<marki.Comparison of {', '.join(self.rows)}>"
+
+    @cached_property
+    def traces(self) -> dict[str, dict[str, Array]]:
+        """For each row, its `weights` at some `presentations`."""
+        return {entrant.name: entrant.trace() for entrant in self._contest.entrants}
+
+    def figures(self) -> dict[str, "Plot"]:
+        """Every plot that suits the data and the rows, as matplotlib figures by name."""
+        return dict(self._figures())
+
+    def save(self, out: str | Path, *, force: bool = False) -> None:
+        """Write the table, the traces and the plots. With `force`, other files there are spared."""
+        refuse_to_replace(Path(out), force=force)
+        folder = Store(Path(out).absolute())
+        _clear(folder)
+        files = ["scenario.toml", "learners.csv", "curves.csv"]
+        folder.write_text("scenario.toml", to_toml(self.scenario))
+        with replacing(folder.path / "learners.csv") as draft:
+            write_sheet(draft, _COLUMNS, ([row[c] for c in _COLUMNS] for row in self.rows.values()))
+        with replacing(folder.path / "curves.csv") as draft:
+            points = [(one.name, *point) for one in self._contest.entrants for point in one.curve]
+            write_sheet(draft, ("name", "presentations", "accuracy"), points)
+        for name, trace in self.traces.items():
+            files.append(f"trace-{name}.npz")
+            folder.write_arrays(files[-1], trace)
+
+        from marki.views.style import save_figure
+
+        for name, figure in self._figures():
+            files.append(f"{name}.png")
+            save_figure(figure, folder.path / files[-1])
+        self.summary["files"] = files
+        folder.write_json(_SUMMARY, {k: v for k, v in self.summary.items() if k != "out"})
+        self.summary["out"] = str(folder.path)
+
+    def _figures(self) -> Iterator[tuple[str, "Plot"]]:
+        from marki.views import comparison, planes
+
+        contest, train = self._contest, self._contest.stimuli.train
+        yield "curves", comparison.learning_curves(contest)
+        yield "weights", comparison.weight_traces(contest.entrants, self.traces)
+
+        networks = [one for one in contest.software if one.rule == "backprop" and not one.diverged]
+        if len(networks) > 1:
+            yield "sizes", comparison.weight_sizes({n.name: n.learner.weights for n in networks})
+
+        if train.columns is not None and train.columns.shape[1] == 2:
+            plane = Plane(contest, train.columns)
+            yield "boundaries", planes.final_boundaries(plane)
+            for one in contest.software:
+                if history := plane.history(one):
+                    yield f"boundary-{one.name}", planes.moving_boundary(plane, one.name, history)
+
+        code = contest.hardware.code
+        paths = {
+            f"{one.name}, rate {one.learner.learning_rate:.3g}": self.traces[one.name]
+            for one in contest.software
+            if isinstance(one.learner, GradientDescent | Lms)
+            and one.learner.weights.shape == (1, 2)
+        }
+        if paths and contest.raw and train.columns is not None:
+            surface = Surface.of(train.columns, np.where(code[train.labels, 0], 1.0, -1.0))
+            yield "descent", planes.descent_paths(surface, paths)
+
+
+def _clear(folder: Store) -> None:
+    """Remove an earlier comparison's files, so that none passes for part of the new one."""
+    listed: set[str] = set()
+    with contextlib.suppress(MarkiError), folder.json(_SUMMARY) as earlier:
+        listed = set(earlier["files"])
+    (folder.path / _SUMMARY).unlink(missing_ok=True)
+    for path in folder.path.glob("*"):
+        if path.name in listed:
+            path.unlink()
+
+
+def compare(
+    scenario: ScenarioSource,
+    overrides: Overrides | None = None,
+    *,
+    out: str | Path | None = None,
+    force: bool = False,
+    progress: Progress = unwatched,
+) -> Comparison:
+    """Train the hardware, and the software learners on the very activity that it saw.
+
+    `scenario` may also be a folder per class, an IDX file or a CSV table.
+    """
+    scenario = scenario_or_data(scenario, overrides)
+    if out is not None:
+        refuse_to_replace(Path(out), force=force)
+    stimuli = stimuli_for(scenario, progress)
+    contest = Contest(scenario, stimuli, build_parts(scenario, stimuli, progress))
+    contest.train(progress)
+    comparison = Comparison(contest, progress)
+    if out is not None:
+        comparison.save(out, force=force)
+    return comparison

@@ -1,0 +1,86 @@
+"""The plots of every comparison: learning curves and weights."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from marki.arrays import Array
+from marki.experiments.comparison import Contest
+from marki.experiments.entrants import Entrant
+from marki.views.style import Plot, new_figure, plain_numbers, shortened
+
+_MOST_LINES = 48
+_MOST_COLUMNS = 3
+_NEGLIGIBLE = 1e-5
+
+
+def caption(entrant: Entrant) -> str:
+    return entrant.name + " (diverged)" * entrant.diverged
+
+
+def grid_shape(panels: int) -> tuple[int, int]:
+    """Rows and columns."""
+    rows = math.ceil(panels / _MOST_COLUMNS)
+    return rows, math.ceil(panels / rows)
+
+
+def panels_of(figure: Plot, count: int) -> list[Axes]:
+    return [figure.add_subplot(*grid_shape(count), place + 1) for place in range(count)]
+
+
+def learning_curves(contest: Contest) -> Plot:
+    with new_figure(10, 5.5) as figure:
+        axes = figure.subplots()
+        for entrant in contest.entrants:
+            presentations, accuracy = np.array(entrant.curve).reshape(-1, 2).T
+            presentations = np.maximum(presentations, 1)
+            machine = entrant.rule == "machine"
+            # The machines' lines are broad, so that a learner that matches one does not hide it.
+            width, alpha, size = (5, 0.55, 11) if machine else (1.6, 1, 6)
+            (line,) = axes.plot(
+                presentations, accuracy, label=caption(entrant), linewidth=width, alpha=alpha
+            )
+            axes.plot(
+                presentations[-1:], accuracy[-1:], "o", color=line.get_color(), markersize=size
+            )
+        watched = "Test" if contest.stimuli.test else "Training"
+        axes.set(xscale="log", xlabel="Presentations", ylabel=f"{watched} accuracy by meters")
+        axes.set_title(shortened(contest.scenario.title, 70) or "Learning curves")
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        plain_numbers(axes.xaxis)
+        figure.legend(loc="outside right upper", ncols=1 + len(contest.entrants) // 20)
+    return figure
+
+
+def weight_traces(entrants: Sequence[Entrant], traces: dict[str, dict[str, Array]]) -> Plot:
+    rows, columns = grid_shape(len(entrants))
+    with new_figure(4.6 * columns, 0.6 + 3.1 * rows) as figure:
+        for axes, entrant in zip(panels_of(figure, len(entrants)), entrants, strict=True):
+            trace = traces[entrant.name]
+            count = trace["weights"].shape[1]
+            shown = np.linspace(0, count - 1, min(count, _MOST_LINES)).astype(int)
+            axes.plot(trace["presentations"], trace["weights"][:, shown], "-", linewidth=0.9)
+            axes.set_title(f"{caption(entrant)}: {len(shown)} of {entrant.effort['weights']:,}")
+            axes.locator_params(axis="x", nbins=4)
+            plain_numbers(axes.xaxis)
+        figure.supxlabel("Presentations")
+        figure.supylabel("Weights")
+    return figure
+
+
+def weight_sizes(weights: dict[str, Array]) -> Plot:
+    """Networks side by side: L2 shrinks every weight, and L1 sends most to zero."""
+    with new_figure(10, 5) as figure:
+        axes = figure.subplots()
+        for name, values in weights.items():
+            shares = np.linspace(0, 1, 501)
+            axes.plot(np.quantile(np.maximum(abs(values), _NEGLIGIBLE), shares), shares, label=name)
+        axes.set(xscale="log", xlabel="Size of a weight", ylabel="Share of the weights no larger")
+        axes.set_title("The weights after training")
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        plain_numbers(axes.xaxis)
+        figure.legend(loc="outside right upper")
+    return figure
