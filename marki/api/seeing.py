@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from marki.arrays import Bools, Floats
+from marki.errors import MarkiError
 from marki.experiments.building import parts_around
 from marki.experiments.scoring import settled_look
 from marki.hardware.board import Board
@@ -29,10 +30,16 @@ def see(images: Sequence[Picture], overrides: Overrides | None = None) -> list[S
     side, no_leads, one_unit = scenario.camera.side_cells, np.zeros(0, int), np.zeros(1, int)
     bare_board = Board(side, no_leads, no_leads, no_leads, one_unit, one_unit)
     parts = parts_around(scenario, bare_board, np.ones((1, 1), np.bool_))
-    machine, sights = assemble(scenario, parts), []
+    machine, sights, complaints = assemble(scenario, parts), [], []
     for image in images:
-        (light,), framing = photograph([image], framing=scenario.camera.framing, side=side)
+        try:
+            (light,), framing = photograph([image], framing=scenario.camera.framing, side=side)
+        except MarkiError as complaint:
+            complaints.append(str(complaint))
+            continue
         seen = settled_look(scenario, parts, machine, light, on_switches=False)
         lit = seen.s_relays.closed.reshape(side, side).astype(np.bool_)
         sights.append(Sight(light / 255, lit, framing, bool(is_blank(light))))
+    if complaints:
+        raise MarkiError("\n".join(complaints))
     return sights

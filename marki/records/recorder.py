@@ -42,6 +42,8 @@ class Recorder:
 
     def checkpoint(self, progress: Mapping[str, Array]) -> None:
         """Between presentations, make everything so far safe, with the trainer's `progress`."""
+        if not self._presentations:
+            return  # the start is not restored, but assembled from the parts
         self._write_log()
         self._write_trace()
         arrays = state(self.simulation.machine) | dict(progress)

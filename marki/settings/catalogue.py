@@ -81,6 +81,10 @@ def _section_of(field: FieldInfo) -> type[Section] | None:
     return None
 
 
+def _plain(bound: float) -> str:
+    return f"{int(bound):,}" if bound == int(bound) else f"{bound:g}"
+
+
 def _describe(key: str, field: FieldInfo) -> Setting:
     notes: Any = field.json_schema_extra or {}
     kinds = (field.annotation, *typing.get_args(field.annotation))
@@ -91,7 +95,7 @@ def _describe(key: str, field: FieldInfo) -> Setting:
         for choice in typing.get_args(kind)
     ]
     bounds = [
-        f"{words} {getattr(rule, name):,.10g}"
+        f"{words} {_plain(getattr(rule, name))}"
         for rule in field.metadata
         for name, words in _BOUNDS.items()
         if hasattr(rule, name)

@@ -1,5 +1,6 @@
 """How a setting is declared."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -35,8 +36,10 @@ def setting(
 
 
 def beside_scenario(path: Path, info: ValidationInfo) -> Path:
+    if any(code in str(path) for code in "\0\b\t\n\f\r"):
+        raise ValueError(f"{str(path)!r} holds a control code; write paths with forward slashes")
     folder: Path = (info.context or {}).get("folder", Path())
-    return (folder / path.expanduser()).resolve()
+    return (folder / os.path.expanduser(path)).resolve()  # noqa: PTH111 (never raises)
 
 
 Location = Annotated[Path, Strict(False), AfterValidator(beside_scenario)]

@@ -1,5 +1,6 @@
 """From TOML and overrides to a checked scenario, and back."""
 
+import datetime
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -59,17 +60,22 @@ def scenario_for_data(
 
 def scenario_or_data(source: ScenarioSource, overrides: Overrides | None = None) -> Scenario:
     """`load_scenario` for the commands that also take DATA in a scenario's place."""
-    if isinstance(source, str | Path) and Path(source).exists():
-        source = source if Path(source).suffix.lower() == ".toml" else scenario_for_data(source)
+    if isinstance(source, str | Path) and is_data(source):
+        source = scenario_for_data(source)
     return load_scenario(source, overrides)
+
+
+def is_data(source: str | Path) -> bool:
+    return Path(source).exists() and Path(source).suffix.lower() != ".toml"
 
 
 def parse_value(text: str) -> Any:
     """A value typed on the command line: TOML if it is TOML, else plain text."""
     try:
-        return tomllib.loads(f"value = {text}")["value"]
+        value = tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:
-        return text
+        return {"True": True, "False": False}.get(text, text)
+    return text if isinstance(value, datetime.date | datetime.time) else value
 
 
 def to_toml(scenario: Scenario) -> str:

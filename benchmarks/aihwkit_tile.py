@@ -1,0 +1,37 @@
+"""Seconds per presentation of aihwkit's C++ tile. presentation.py runs this in aihwkit's Python.
+
+Each presentation is one forward pass and one update. With `lms` the update's error is the analog
+one, so the tile pulses every time. With `perceptron` it is the lamps' error, which is mostly zero.
+The errors come from an untimed first pass, so that only the tile's own calls are timed.
+"""
+
+import sys
+import time
+
+import numpy as np
+import torch
+from aihwkit.simulator.configs import ConstantStepDevice, SingleRPUConfig
+from aihwkit.simulator.tiles import AnalogTile
+
+torch.set_num_threads(1)
+activity, labels = (array[:20_000] for array in np.load(sys.argv[1]).values())
+rows, wanted = torch.from_numpy(activity).split(1), torch.eye(10)[labels.astype(int)].split(1)
+
+
+def new_tile():
+    analog = AnalogTile(10, activity.shape[1], SingleRPUConfig(device=ConstantStepDevice()))
+    analog.set_learning_rate(0.01)
+    return analog, analog.tile  # the Python half owns the C++ half's weights
+
+
+(owner, tile), errors = new_tile(), []
+for row, lamps in zip(rows, wanted, strict=True):
+    sums = tile.forward(row, False)
+    errors.append((sums if sys.argv[2] == "lms" else (sums > 0).float()) - lamps)
+    tile.update(row, errors[-1], False)
+
+(owner, tile), started = new_tile(), time.perf_counter()
+for row, error in zip(rows, errors, strict=True):
+    tile.forward(row, False)
+    tile.update(row, error, False)
+print((time.perf_counter() - started) / len(rows))

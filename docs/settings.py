@@ -1,0 +1,44 @@
+"""Write settings.md from the schema: make manual"""
+
+import json
+from pathlib import Path
+
+from marki.settings.catalogue import Setting, catalogue, sections
+
+OPENING = """\
+# Settings
+
+Generated from the schema by `make manual`; `marki settings` prints the same.
+
+Write a setting in a scenario's table, or give it as `--set section.key=value`. Paths in a scenario
+are relative to that file, and paths after `--set` to the working folder. A fault is reached by its
+number: `--set faults.0.at_s=60`.
+
+**Off** is the value that switches an imperfection or an operator's trick off; `machine.ideal` sets
+them all. **Status** says what history knows of the default; see [the hardware](hardware.md).
+"""
+
+
+def row(setting: Setting) -> str:
+    def code(value: object) -> str:
+        return "" if value is None else f"`{json.dumps(value)}`"
+
+    facts = "; ".join(filter(None, (setting.unit, setting.allowed)))
+    meaning = f"{setting.meaning.rstrip('.')}." + (f" *({facts})*" if facts else "")
+    name = f"`{setting.key.rpartition('.')[2]}`"
+    cells = name, code(setting.default), meaning, code(setting.ideal), setting.status or ""
+    return f"| {' | '.join(cells)} |"
+
+
+def page() -> str:
+    lines = [OPENING.rstrip()]
+    for name, kind in sections():
+        if rows := [row(one) for key, one in catalogue().items() if key.rpartition(".")[0] == name]:
+            title = {"": "Top level", "faults": "[[faults]]"}.get(name, f"[{name}]")
+            lines += ["", f"## {title}", "", kind.__doc__.splitlines()[0], ""]
+            lines += ["| Key | Default | Meaning | Off | Status |", "|---|---|---|---|---|", *rows]
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    Path(__file__).with_suffix(".md").write_text(page(), encoding="utf-8")

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+from marki.experiments.scoring import score
+from marki.hardware.machine import state
+from marki.settings.catalogue import imperfections
+from tests.hardware.workbench import speckles, trainer_for
+
+SLIDES = speckles(30, 12, classes=3)
+
+
+def trained(settings):
+    trainer = trainer_for(SLIDES, settings)
+    return trainer, list(trainer.tapes())
+
+
+def test_forced_training_reinforces_the_right_answer_every_time():
+    trainer, tapes = trained({"training.procedure": "forced", "training.epochs": 3})
+    for tape in tapes:
+        assert np.array_equal(tape.correction, 2 * np.eye(3)[SLIDES.train.labels[tape.slide]] - 1)
+    assert trainer.machine.clock[0]["corrections"] == 90
+
+
+def test_spontaneous_training_reinforces_whatever_the_lamps_show():
+    _, tapes = trained({"training.procedure": "spontaneous", "training.epochs": 3})
+    for tape in tapes:
+        assert np.array_equal(tape.correction, np.sign(tape.meter_v))
+
+
+def test_a_meter_that_is_barely_right_is_corrected():
+    _, tapes = trained({"training.margin_v": 2.0})
+    meter_v, correction, slide = (
+        np.concatenate([getattr(tape, column) for tape in tapes])
+        for column in ("meter_v", "correction", "slide")
+    )
+    right_by_v = meter_v * (2 * np.eye(3)[SLIDES.train.labels[slide]] - 1)
+    assert ((right_by_v > 0) & (right_by_v < 2)).any()
+    assert np.array_equal(correction != 0, right_by_v < 2)
+
+
+def test_the_pulse_shortens_and_machine_time_adds_up():
+    settings = {"epochs": 3, "pulse_ms": 400, "final_pulse_share": 0.25, "exposure_ms": 300}
+    trainer, tapes = trained({"training": settings})
+    assert [set(tape.pulse_us) for tape in tapes] == [{400_000}, {200_000}, {100_000}]
+    pulses_us = sum(tape.pulse_us[tape.correction.any(axis=1)].sum() for tape in tapes)
+    assert trainer.simulation.now_us == 90 * 300_000 + pulses_us
+
+
+@pytest.mark.parametrize("clean_epochs", [1, 3])
+def test_training_stops_after_clean_epochs(clean_epochs):
+    settings = {"machine.ideal": True, "training.epochs": 60, "training.clean_epochs": clean_epochs}
+    _, tapes = trained(settings)
+    assert [tape.correction.any() for tape in tapes[-clean_epochs - 1 :]] == [1] + [
+        0
+    ] * clean_epochs
+    assert len(trained(settings | {"training.stop_when_clean": False})[1]) == 60
+
+
+def test_a_fallible_trainer_errs_as_often_as_stated():
+    _, tapes = trained({"training.trainer_error_share": 0.3, "training.epochs": 100})
+    wrong = [tape.taught != SLIDES.train.labels[tape.slide] for tape in tapes]
+    assert np.mean(wrong) == pytest.approx(0.3, abs=0.03)
+
+
+def test_scoring_leaves_the_machine_alone():
+    trainer, _ = trained({"training.epochs": 2, "potentiometers.decay_per_s": 0.01})
+    before = {name: array.copy() for name, array in state(trainer.machine).items()}
+    score(trainer)
+    np.testing.assert_equal(state(trainer.machine), before)
+
+
+def test_a_fault_after_training_spoils_the_score_and_not_the_learning():
+    sound, broken = (
+        trainer_for(SLIDES, {}),
+        trainer_for(
+            SLIDES, {"faults": [{"kind": "dead-photocell", "fraction": 1, "after_training": True}]}
+        ),
+    )
+    sound.train()
+    broken.train()
+    assert score(sound)[0]["weights_sha256"] == score(broken)[0]["weights_sha256"]
+    assert score(sound)[0]["train_accuracy"] > 0.9 > 0.5 > score(broken)[0]["train_accuracy"]
+
+
+@pytest.mark.parametrize(("key", "off"), imperfections().items())
+def test_every_imperfection_matters_by_default_and_can_be_switched_off_alone(key, off):
+    def outcome(settings):
+        # Hurried and heavy-handed, so that lags are felt and stops are reached.
+        rough = {"exposure_ms": 50, "pulse_ms": 9000, "epochs": 6, "stop_when_clean": False}
+        trainer, tapes = trained({"training": rough} | settings)
+        meters = np.concatenate([tape.meter_v for tape in tapes])
+        return meters.tobytes(), trainer.machine.cells.siemens_by_level.tobytes()
+
+    assert (outcome({key: off}) == outcome({})) == (key == "potentiometers.decay_per_s")

@@ -1,0 +1,89 @@
+"""Each effect on its own, against figures worked out by hand."""
+
+import numpy as np
+import pytest
+
+from marki.hardware.machine import weights_v
+from marki.hardware.operator import Procedure, punch_tape
+from tests.hardware.workbench import PERFECT, speckles, stimuli_of, trainer_for
+
+V_PER_DEG = 22 / 300
+ONE_CELL_LIT = stimuli_of([[[255, 0], [0, 0]]], [1])
+
+
+def after_pulses(settings, *pulses_ms):
+    """The weights after forced pulses; a negative one is downward. Units 0 and 4 are firing."""
+    trainer = trainer_for(ONE_CELL_LIT, PERFECT | {"patchboard.wiring": "one-to-one"} | settings)
+    pulses_us = 1000 * np.array(pulses_ms)
+    trainer.simulation.play(
+        punch_tape(
+            trainer.machine,
+            np.zeros_like(pulses_us),
+            taught=pulses_us > 0,
+            procedure=Procedure.FORCED,
+            pulse_us=abs(pulses_us),
+        )
+    )
+    return weights_v(trainer.machine, trainer.parts)
+
+
+@pytest.mark.parametrize(
+    ("settings", "pulses_ms", "degrees"),
+    [
+        ({}, [500, 250], 4.5),
+        ({"speed_deg_per_s": 10}, [-500], -5),
+        ({"down_speed_ratio": 0.5}, [500, -500], 1.5),
+        ({"start_lag_ms": 100}, [500, 100, 50], 2.4),
+        ({"backlash_deg": 1}, [500, 500], 5.5),  # the gears start in the middle of their play
+        ({"backlash_deg": 1}, [500, -100], 2.5),
+        ({"backlash_deg": 1}, [500, -500], 0.5),
+        ({"wire_wound": True, "wire_turns": 150}, [400], 2),
+        ({"wire_wound": True, "wire_turns": 150}, [100] * 6, 4),  # small steps still add up
+        ({"end_stops": True}, [30_000, -500], 147),
+        ({"wiper_loading": True, "summing_kohm": 10}, [12_500], 75 / (1 + 0.75 * 0.25)),
+        ({"decay_per_s": 0.1}, [500], 3 * np.exp(-0.1)),
+    ],
+)
+def test_one_effect(settings, pulses_ms, degrees):
+    weights = after_pulses({"potentiometers": settings}, *pulses_ms)
+    assert weights == pytest.approx(degrees * V_PER_DEG * np.array([1, 0, 0, 0, 1]), abs=2e-6)
+
+
+def test_gamma_reinforcement_takes_from_the_silent_what_it_gives_to_the_firing():
+    weights = after_pulses({"training.reinforcement": "gamma"}, 500)
+    assert weights == pytest.approx(0.22 * np.array([1, -2 / 3, -2 / 3, -2 / 3, 1]), abs=1e-6)
+
+
+@pytest.mark.parametrize(("at_s", "running_s"), [(0.5, 0), (0.7, 0.2), (1.0, 0.5)])
+@pytest.mark.parametrize("fast_forward", [True, False])
+def test_a_motor_that_seizes_in_mid_pulse_keeps_part_of_its_step(at_s, running_s, fast_forward):
+    seizure = {"kind": "seized-motor", "at_s": at_s, "units": [0]}
+    weights = after_pulses({"faults": [seizure], "simulation.fast_forward": fast_forward}, 500, 500)
+    assert weights[[0, 4]] == pytest.approx(6 * V_PER_DEG * np.array([running_s, 1.0]))
+
+
+def test_a_motor_freed_in_mid_pulse_makes_the_rest_of_it():
+    seizure = {"kind": "seized-motor", "at_s": 0.6, "for_s": 0.3, "units": [0]}
+    assert after_pulses({"faults": [seizure]}, 500)[0] == pytest.approx(6 * 0.2 * V_PER_DEG)
+
+
+def test_an_open_wiper_reads_zero_while_its_shaft_goes_on_turning():
+    fault = {"kind": "open-wiper", "units": [0]}
+    assert after_pulses({"faults": [fault]}, 500, 500)[0] == 0
+    assert after_pulses({"faults": [fault | {"for_s": 1.2}]}, 500, 500)[0] == 0.44
+
+
+def test_motors_differ_by_the_stated_spread():
+    settings = PERFECT | {"potentiometers.speed_spread": 0.2, "patchboard.threshold": -9}
+    trainer = trainer_for(speckles(2, 20), settings | {"training.procedure": "forced"})
+    next(trainer.tapes(until=1))
+    steps = np.abs(weights_v(trainer.machine, trainer.parts))
+    assert np.log(steps / 0.22).std() == pytest.approx(0.2, rel=0.1)
+    assert np.median(steps) == pytest.approx(0.22, rel=0.05)
+
+
+def test_a_random_start_fills_its_share_of_the_range():
+    settings = PERFECT | {"training.start": "random", "training.start_spread": 0.5}
+    trainer = trainer_for(speckles(2, 20), settings)
+    start_v = weights_v(trainer.machine, trainer.parts)
+    assert -5.5 <= start_v.min() < -5 < 5 < start_v.max() <= 5.5

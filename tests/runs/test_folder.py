@@ -1,0 +1,129 @@
+import gc
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import marki
+from marki.bundled import ASSETS
+
+SMALL = {"patchboard.association_units": 90, "data.train_per_class": 8, "training.epochs": 3}
+CIRCLE = min((ASSETS / "shapes/test/circle").iterdir())
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    out = tmp_path_factory.mktemp("stored")
+    marki.run("shapes", SMALL | {"simulation.checkpoint_s": 0}, out=out)
+    return out
+
+
+def test_a_run_works_after_it_is_moved_and_its_pictures_are_gone(tmp_path):
+    shutil.copytree(ASSETS / "shapes", tmp_path / "pictures")
+    run = marki.train(tmp_path / "pictures", out=tmp_path / "here")
+    reading, weights = run.classify(CIRCLE), run.weights_at(100)
+    shutil.rmtree(tmp_path / "pictures")
+    moved = marki.load_run((tmp_path / "here").rename(tmp_path / "there"))
+    assert moved.summary == run.summary | {"out": str(tmp_path / "there")}
+    assert moved.classify(CIRCLE).label == reading.label == "circle"
+    assert np.array_equal(moved.classify(CIRCLE).meters, reading.meters)
+    assert np.array_equal(moved.weights_at(100), weights)
+
+
+def test_the_stored_scenario_makes_the_run_again(stored):
+    again = marki.run(stored / "scenario.toml")
+    assert again.summary["weights_sha256"] == marki.load_run(stored).summary["weights_sha256"]
+
+
+def test_a_folder_holds_only_open_formats(stored):
+    kinds = {file.suffix for file in stored.rglob("*.*")}
+    assert kinds - {".html"} == {".json", ".toml", ".csv", ".npz"}
+    for file in stored.rglob("*.npz"):
+        with np.load(file, allow_pickle=False) as arrays:
+            assert all(array.dtype != object for array in arrays.values())
+
+
+def test_nothing_is_replaced_without_force_and_force_spares_other_files(stored, tmp_path):
+    out = Path(shutil.copytree(stored, tmp_path / "run"))
+    (out / "log/mine.npz").write_text("mine")
+    with pytest.raises(marki.MarkiError, match="already exists.*--force"):
+        marki.run("alphabet", out=out)
+    with pytest.raises(marki.MarkiError, match="nowhere"):
+        marki.train(tmp_path / "nowhere", out=out, force=True)
+    assert marki.load_run(out).summary["presentations"] == 72
+
+    run = marki.run("alphabet", {"training.epochs": 1}, out=out, force=True)
+    assert len(run.log()) == 26
+    assert not (out / "test-slides.npz").exists()
+    assert (out / "log/mine.npz").read_text() == "mine"
+
+
+def test_a_run_without_a_folder_leaves_nothing_behind_unless_saved(tmp_path):
+    run = marki.run("alphabet", {"training.epochs": 1})
+    run.save(tmp_path / "kept")
+    scratch, summary = run.folder.path, run.summary
+    del run
+    gc.collect()
+    assert not scratch.exists()
+    assert marki.load_run(tmp_path / "kept").summary == summary | {"out": str(tmp_path / "kept")}
+
+
+def edited(stored, tmp_path, **changes):
+    out = Path(shutil.copytree(stored, tmp_path / "run"))
+    manifest = json.loads((out / "run.json").read_text())
+    (out / "run.json").write_text(json.dumps(manifest | changes))
+    return out
+
+
+def test_a_newer_format_is_refused(stored, tmp_path):
+    with pytest.raises(marki.MarkiError, match="has format 99, and this marki reads up to 1"):
+        marki.load_run(edited(stored, tmp_path, format=99))
+
+
+def test_a_run_of_another_model_opens_and_its_replay_says_so(stored, tmp_path):
+    out = edited(stored, tmp_path, model=0)
+    shutil.rmtree(out / "checkpoints")
+    toml = out / "scenario.toml"
+    toml.write_text(toml.read_text().replace("backlash_deg = 0.1", "backlash_deg = 2.0"))
+    run = marki.load_run(out)
+    assert np.array_equal(run.trace.weights_v, marki.load_run(stored).trace.weights_v)
+    with pytest.raises(
+        marki.MarkiError, match="differs from its record: it ran under hardware model 0"
+    ):
+        run.weights_at(60)
+
+
+@settings(max_examples=150)
+@given(st.data())
+def test_a_damaged_folder_gives_a_clean_refusal_or_the_right_weights(
+    stored, tmp_path_factory, data
+):
+    out = Path(shutil.copytree(stored, tmp_path_factory.mktemp("damaged"), dirs_exist_ok=True))
+    files = sorted(out.rglob("*.*"))
+    file = data.draw(st.sampled_from(files))
+    content = bytearray(file.read_bytes())
+    place = data.draw(st.integers(0, len(content) - 1))
+    match data.draw(st.sampled_from(["delete", "cut", "overwrite", "swap", "json"])):
+        case "delete":
+            file.unlink()
+        case "cut":
+            file.write_bytes(content[:place])
+        case "overwrite":
+            content[-place] = data.draw(st.integers(0, 255))
+            file.write_bytes(content)
+        case "swap":
+            file.write_bytes(data.draw(st.sampled_from(files)).read_bytes())
+        case "json":
+            file.write_text(data.draw(st.sampled_from(["{}", "[]", "null", "[{}]", "3"])))
+    try:
+        run = marki.load_run(out)
+        repr(run), run.classify(CIRCLE), run.log()
+        weights = run.weights_at(60)
+    except marki.MarkiError as refusal:
+        assert str(out) in str(refusal)
+    else:
+        assert np.array_equal(weights, marki.load_run(stored).weights_at(60))
