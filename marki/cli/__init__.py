@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from marki.cli import comparing, inspecting, looking, reference, sweeping, training
+from marki.cli import comparing, console, inspecting, looking, reference, sweeping, training, wiring
 from marki.cli.terminal import say, say_what_is_logged
 from marki.errors import MarkiError
 
@@ -59,5 +59,7 @@ main.add_command(inspecting.trace)
 main.add_command(inspecting.explain)
 main.add_command(comparing.compare)
 main.add_command(sweeping.sweep)
+main.add_command(wiring.wire)
+main.add_command(console.console)
 main.add_command(reference.scenarios)
 main.add_command(reference.settings)

@@ -1,0 +1,1 @@
+"""The operator's console: the machine's front panel, served to a browser."""

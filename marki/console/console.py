@@ -1,0 +1,141 @@
+"""Everything that the page shows. It is kept here, so that reloading the page loses nothing."""
+
+import itertools
+import secrets
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from marki.api.running import load_run
+from marki.arrays import Bytes
+from marki.console.machines import Plan, blank_plan, is_run, plan_from
+from marki.console.pace import Pace
+from marki.console.record import RecordedSession
+from marki.console.rivals import Rivals
+from marki.console.session import Session
+from marki.console.shelf import Shelf
+from marki.errors import MarkiError
+from marki.experiments.explanation import Explanation
+from marki.hardware.simulation import Simulation
+from marki.settings.loading import Overrides
+
+_SERIALS = itertools.count(secrets.randbelow(2**40))  # unlike those of an earlier console
+
+
+def serial() -> int:
+    """A new number, by which the page knows that what it fetched is out of date."""
+    return next(_SERIALS)
+
+
+@dataclass
+class Stand:
+    """What is held before the camera. A twin looks at it until it is taught."""
+
+    light: Bytes
+    picture: Bytes | None = None  # before framing
+    name: str = "drawing"
+    slide: int | None = None  # its place in the tray, once it has one
+    lessons: int = 0  # by hand, since it was put here
+    ours: bool = True  # made here, so that it may be filed under another class
+    serial: int = field(default_factory=serial)
+
+
+@dataclass(frozen=True)
+class Past:
+    """An earlier moment of the session, rebuilt from its record."""
+
+    simulation: Simulation
+    explanation: Explanation | None  # of the presentation that had just ended
+
+
+class Console:
+    """With no shelf it is a kiosk's: it keeps no record and touches no file."""
+
+    session: Session
+
+    def __init__(self, shelf: Shelf | None, overrides: Overrides | None = None) -> None:
+        self.shelf, self.overrides = shelf, overrides or {}
+        self.demonstrating = False
+        self.trouble = ""  # why the machine last stopped by itself
+        self._blank = blank_plan(self.overrides)
+        self._seat(self._session_for(self._blank), speed=1.0)
+
+    def start_blank(self) -> None:
+        self.start(self._blank)
+
+    def start(self, plan: Plan) -> None:
+        self._replace(self._session_for(plan))
+
+    def open(self, source: str | Path) -> None:
+        """A run folder, a scenario or DATA."""
+        if is_run(source):
+            self._replace(RecordedSession.of_run(load_run(source)))
+        else:
+            self.start(plan_from(source, self.overrides))
+
+    def advance(self) -> None:
+        try:
+            self.pace.advance()
+        except (MarkiError, OSError) as error:  # such as a full disk under the record
+            self.pace.goal, self.trouble = "stop", f"The machine has stopped: {error}"
+
+    def put_on_stand(self, stand: Stand | None) -> None:
+        self.pace.halt()
+        self.stand, self.past = stand, None
+
+    def tray_changed(self, *, new_course: bool = True) -> None:
+        self.session.change_tray(new_course=new_course)
+        self.layout_serial, self.unsaved = serial(), True
+        if new_course and self.rivals:
+            self.set_rivals(True)
+
+    def set_rivals(self, on: bool) -> None:
+        if self.rivals:
+            self.rivals.stop()
+        self.rivals = Rivals(self.session) if on else None
+
+    @property
+    def shown(self) -> Simulation:
+        return self.past.simulation if self.past else self.session.simulation
+
+    @property
+    def slide(self) -> int | None:
+        """The tray's slide that is before the camera."""
+        if self.stand:
+            return self.stand.slide
+        if self.past:
+            return self.past.explanation and self.past.explanation.slide
+        take = self.session.take
+        return int(take.tape.slide[-1]) if take and not take.by_hand else None
+
+    @property
+    def light(self) -> Bytes:
+        if self.stand:
+            return self.stand.light
+        side, slide = self.session.parts.board.side, self.slide
+        if slide is None:
+            return np.zeros((side, side), np.uint8)
+        light: Bytes = self.session.tray.stimuli.train.light[slide]
+        return light
+
+    def close(self) -> None:
+        self.set_rivals(False)
+        self.session.close()
+
+    def _session_for(self, plan: Plan) -> Session:
+        return RecordedSession(*plan) if self.shelf else Session(*plan)
+
+    def _replace(self, session: Session) -> None:
+        self.close()
+        self._seat(session, self.pace.speed)
+
+    def _seat(self, session: Session, speed: float | None) -> None:
+        self.session, self.pace = session, Pace(session, speed)
+        self.stand: Stand | None = None
+        self.past: Past | None = None
+        self.rivals: Rivals | None = None
+        self.forced: int | None = None  # the word on the forcing switches
+        self.selected = 0  # a potentiometer, and with it its A-unit
+        self.unsaved = False  # there is work by hand that no run folder holds
+        self.layout_serial = serial()

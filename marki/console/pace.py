@@ -1,0 +1,85 @@
+"""Machine time against the clock on the wall. Nothing here can change a result."""
+
+import time
+from typing import Literal
+
+import numpy as np
+
+from marki.console.session import Session
+
+Goal = Literal["stop", "presentation", "epoch", "end"]
+Step = Literal["event", "presentation", "epoch"]
+
+_SLICE_S = 0.01  # the longest that a control should wait for the machine
+_LONGEST_LAPSE_S = 0.25  # time lost to anything longer is not made up
+
+
+class Pace:
+    def __init__(self, session: Session, speed: float | None) -> None:
+        self.session = session
+        self.speed = speed  # machine seconds per second; None is flat out
+        self.goal: Goal = "stop"
+        self.behind = False  # the last slice was too short for what was due
+        self._rows = 1  # of a tape that fits into a slice
+        self._last_s = time.monotonic()
+
+    @property
+    def hurried(self) -> bool:
+        return self.goal == "epoch" or (self.goal != "stop" and self.speed is None)
+
+    def aim(self, goal: Goal) -> None:
+        """Set out for a goal. A presentation is begun by the caller; epochs begin here."""
+        if goal in ("epoch", "end") and not self.session.playing:
+            self.session.begin_lessons(1)
+        self.goal, self._last_s = goal, time.monotonic()
+
+    def halt(self) -> None:
+        self.goal = "stop"
+        self.session.halt()
+
+    def step(self, step: Step) -> None:
+        session = self.session
+        if step == "epoch":
+            return self.aim("epoch")
+        self.goal = "stop"
+        if session.playing:
+            next_us = session.simulation.env.peek()
+        else:
+            session.begin_lessons(1)
+            next_us = session.simulation.now_us  # changing the slide is an event
+        if session.play_until(next_us if step == "event" else np.inf):
+            session.halt()
+        return None
+
+    def advance(self) -> None:
+        """Let the machine catch up with the wall clock, for one slice at most."""
+        session, now_s = self.session, time.monotonic()
+        lapse_s, self._last_s = min(now_s - self._last_s, _LONGEST_LAPSE_S), now_s
+        until_us, self.behind = np.inf, False
+        if self.speed and not self.hurried:
+            until_us = session.simulation.now_us + lapse_s * self.speed * 1e6
+        while self.goal != "stop" and (started_s := time.monotonic()) < now_s + _SLICE_S:
+            if not session.playing:
+                if self._arrived:
+                    return self.halt()
+                session.begin_lessons(self._rows if self.hurried else 1)
+            if not session.play_until(until_us):
+                return None
+            self._fit_tapes_to_slice(time.monotonic() - started_s)
+        self.behind = self.goal != "stop"
+        return None
+
+    @property
+    def _arrived(self) -> bool:
+        session = self.session
+        if self.goal == "epoch":
+            return session.course.position[1] == 0
+        return self.goal == "presentation" or session.resting
+
+    def _fit_tapes_to_slice(self, took_s: float) -> None:
+        if self.hurried and self.session.take:
+            rows = len(self.session.take.tape.slide)
+            if took_s > _SLICE_S / 2:
+                self._rows = max(self._rows // 2, 1)
+            elif rows == self._rows:
+                self._rows *= 2

@@ -1,0 +1,92 @@
+// The S-units: the monitor of neon lamps, and the stimulus switches below it.
+
+import { CellGrid, colour, disc, glow, ring, sprite } from "./canvas.js";
+import { $, count, write } from "./dom.js";
+import { leadInHand, plugInto } from "./inspector.js";
+import { control, now } from "./link.js";
+
+const EMBERS = 6; // shades of a lamp whose cell is lit, but not enough to close the relay
+
+const monitor = new CellGrid($("monitor"), cast, drawMonitor, plugInto);
+const switches = new CellGrid($("switches"), cast, drawSwitches, (cell) => flip(cell, !isOn(cell)));
+let lamps, lit, toggles;
+let sweeping = null; // the way that switches are thrown while the pointer is down
+
+const isOn = (cell) => now.frame.light[cell] > 127;
+
+function flip(cell, on) {
+  if (isOn(cell) === on) return;
+  now.frame.light[cell] = on ? 255 : 0;
+  control("flip", { cell, on });
+}
+
+monitor.canvas.onclick = (event) => plugInto(monitor.cellUnder(event));
+switches.canvas.onpointerdown = (event) => {
+  const cell = switches.cellUnder(event);
+  switches.canvas.setPointerCapture(event.pointerId);
+  flip(cell, (sweeping = !isOn(cell)));
+};
+switches.canvas.onpointermove = (event) => sweeping !== null && flip(switches.cellUnder(event), sweeping);
+switches.canvas.onlostpointercapture = () => (sweeping = null);
+
+/** Make the lamps and toggles at their present size. */
+function cast() {
+  const { pitch } = monitor;
+  lamps = Array.from({ length: EMBERS }, (_, shade) =>
+    sprite(pitch, pitch, (pen) => {
+      const ember = `hsl(22 ${12 + 13 * shade}% ${21 + 3 * shade}%)`;
+      disc(pen, 0, 0, pitch * 0.38, glow(pen, pitch * 0.38, [ember, ember, "#0b0b0a"], -pitch * 0.1));
+    }),
+  );
+  lit = sprite(2 * pitch, 2 * pitch, (pen) => {
+    disc(pen, 0, 0, pitch, glow(pen, pitch, ["#ff7a10c0", "#ff6a0048", "#ff5a0000"]));
+    disc(pen, 0, 0, pitch * 0.4, glow(pen, pitch * 0.4, ["#fff8dc", "#ffd070", "#ff8f1f"]));
+  });
+  const size = switches.pitch;
+  toggles = [false, true].map((on) =>
+    sprite(size, size, (pen) => {
+      const tip = size * (on ? -0.24 : 0.24);
+      disc(pen, 0, 0, size * 0.3, "#0e100f");
+      Object.assign(pen, { strokeStyle: on ? "#fff" : "#69726c", lineWidth: size * 0.2 });
+      pen.stroke(new Path2D(`M0 0V${tip}`));
+      disc(pen, 0, tip, size * (on ? 0.25 : 0.18), on ? "#fffdf2" : "#7f8981");
+    }),
+  );
+  if (now.frame) frame();
+}
+
+function drawMonitor() {
+  const { pen, width, pitch } = monitor;
+  const { glow: volts, lit: closed, unit } = now.frame;
+  pen.fillStyle = colour("bakelite");
+  pen.fillRect(0, 0, width, width);
+  volts.forEach((level, cell) => {
+    if (!closed[cell]) lamps[Math.min(Math.floor(level / 22), EMBERS - 1)](pen, ...monitor.middle(cell));
+  });
+  closed.forEach((on, cell) => on && lit(pen, ...monitor.middle(cell)));
+  for (const [lead, cell, sign] of unit.leads) {
+    const tint = lead === leadInHand() ? "#fff" : sign > 0 ? "#ff4a30" : "#4db2ff";
+    ring(pen, ...monitor.middle(cell), pitch * 0.55, "#000", Math.max(pitch * 0.36, 3));
+    ring(pen, ...monitor.middle(cell), pitch * 0.55, tint, Math.max(pitch * 0.2, 1.5));
+  }
+  monitor.drawCursor();
+}
+
+function drawSwitches() {
+  const { pen, width } = switches;
+  pen.fillStyle = "#2b312e";
+  pen.fillRect(0, 0, width, width);
+  now.frame.light.forEach((_, cell) => toggles[Number(isOn(cell))](pen, ...switches.middle(cell)));
+  switches.drawCursor();
+}
+
+export function layout({ side }) {
+  monitor.side = switches.side = side;
+  write($("cell-count"), count(side ** 2));
+  cast();
+}
+
+export function frame() {
+  drawMonitor();
+  drawSwitches();
+}
