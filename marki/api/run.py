@@ -72,9 +72,12 @@ class Run:
     def trace(self) -> WeightTrace:
         return WeightTrace.of(self.folder.trace, self.folder)
 
-    def trace_between(self, first: int, last: int) -> WeightTrace:
-        """The weights after presentations `first` to `last`, replayed in full detail."""
-        return WeightTrace.of(revisiting.retrace(self.folder, first, last), self.folder)
+    def trace_between(
+        self, first: int, last: int, unit: Units = None, r_unit: Units = None
+    ) -> WeightTrace:
+        """The weights after presentations `first` to `last`, replayed afresh."""
+        trace = revisiting.retrace(self.folder, first, last, self.trace.find(unit, r_unit))
+        return WeightTrace.of(trace, self.folder)
 
     def presentations_between(self, from_s: float, to_s: float) -> tuple[int, int]:
         """The first and the last presentation of a stretch of machine time."""

@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _LISTED, _SPARK_WIDTH = 10, 40
 _FIRST_FEW = 5
+_NEXT_STEPS = {"layout": "; open it with: gtkwave {}", "spice": "; solve it with: ngspice -b {}"}
 
 
 def _span(text: str) -> tuple[int, int]:
@@ -40,10 +42,7 @@ def _units(context: click.Context, option: click.Parameter, texts: tuple[str, ..
     return sorted({unit for first, last in spans for unit in range(first, last + 1)}) or None
 
 
-def _file_option(name: str, help: str) -> Any:
-    return click.option(name, type=click.Path(dir_okay=False, path_type=Path), help=help)
-
-
+file_option = partial(click.option, type=click.Path(dir_okay=False, path_type=Path))
 unit_option = click.option(
     "--unit", multiple=True, callback=_units, metavar="N", help="A-units, such as 7 or 0-9,40."
 )
@@ -56,14 +55,14 @@ unit_option = click.option(
 @click.option("--at", type=_span, metavar="PRESENTATION", help="One, or a range such as 10-20.")
 @click.option("--from-s", type=float, metavar="SECONDS", help="Or from this machine time...")
 @click.option("--to-s", type=float, metavar="SECONDS", help="...to this.")
-@_file_option("--plot", "Draw the weights as PNG, SVG or PDF.")
+@file_option("--plot", help="Draw the weights as PNG, SVG or PDF.")
 @click.option(
     "--panel", "panels", multiple=True, type=click.Choice(["lines", "heatmap", "spread"]),
     help="Draw only this; repeatable.",
 )  # fmt: skip
-@_file_option("--csv", "A row for each instant and a column for each potentiometer.")
-@_file_option("--vcd", "Every signal for a waveform viewer; by default, of the first five.")
-@_file_option("--spice", "The analog path as a netlist, at one reading; by default the last.")
+@file_option("--csv", help="A row for each instant and a column for each potentiometer.")
+@file_option("--vcd", help="Every signal for a waveform viewer; by default, of the first five.")
+@file_option("--spice", help="The analog path as a netlist, at one reading; by default the last.")
 @options.force_option
 @options.json_option
 def trace(
@@ -85,28 +84,32 @@ def trace(
     """
     wanted = _destinations(files, force=force)
     result = marki.load_run(run)
-    if from_s is None and to_s is None:
-        weights = result.trace_between(*at) if at else result.trace
-    elif at:
-        raise MarkiError("Choose by presentation with --at, or by time with --from-s and --to-s.")
+    if from_s is not None or to_s is not None:
+        if at:
+            raise MarkiError(
+                "Choose by presentation with --at, or by time with --from-s and --to-s."
+            )
+        from_s, to_s = from_s or 0.0, float("inf") if to_s is None else to_s
+        at = result.presentations_between(from_s, to_s)
+        weights = result.trace_between(max(at[0] - 1, 0), at[1], unit, r_unit)
+        weights = weights.select(from_s=from_s, to_s=to_s)
     else:
-        times: Any = {"from_s": from_s or 0.0, "to_s": float("inf") if to_s is None else to_s}
-        at = result.presentations_between(**times)
-        weights = result.trace_between(max(at[0] - 1, 0), at[1]).select(**times)
-    weights = weights.select(unit, r_unit)
+        weights = (
+            result.trace_between(*at, unit, r_unit) if at else result.trace.select(unit, r_unit)
+        )
 
     total = result.summary["presentations"]
-    first, last = at or (1, min(_FIRST_FEW, total))
-    if "spice" in wanted and at and first != last:
-        raise MarkiError("A netlist is of one reading. Choose it with --at N.")
-    if path := wanted.get("vcd"):
-        result.write_vcd(path, max(first, 1), last, unit=unit, r_unit=r_unit, force=force)
     if path := wanted.get("spice"):
-        result.write_spice(path, last if at else total, r_unit=r_unit, force=force)
+        if at and at[0] != at[1]:
+            raise MarkiError("A netlist is of one reading. Choose it with --at N.")
+        result.write_spice(path, at[0] if at else total, r_unit=r_unit, force=force)
+    if path := wanted.get("vcd"):
+        first, last = at or (1, min(_FIRST_FEW, total))
+        result.write_vcd(path, first or min(1, last), last, unit=unit, r_unit=r_unit, force=force)
     if path := wanted.get("plot"):
-        one_instant = len(weights.time_s) == 1  # is drawn as the way that led to it
-        drawn = result.trace_between(0, last).select(unit, r_unit) if one_instant else weights
-        drawn.save_plot(path, *panels, force=force)
+        # A single instant is drawn as the way that led to it.
+        led_up = at and len(weights.time_s) == 1 and result.trace_between(0, at[1], unit, r_unit)
+        (led_up or weights).save_plot(path, *panels, force=force)
     if path := wanted.get("csv"):
         weights.write_csv(path, force=force)
 
@@ -117,11 +120,7 @@ def trace(
     elif not wanted:
         _say_trace(result, weights)
     for kind, path in wanted.items():
-        hint = {
-            "layout": f"; open it with: gtkwave {path}",
-            "spice": f"; solve it with: ngspice -b {path}",
-        }
-        say(f"Wrote {path}{hint.get(kind, '')}", err=as_json)
+        say(f"Wrote {path}{_NEXT_STEPS.get(kind, '').format(path)}", err=as_json)
 
 
 def _destinations(files: dict[str, Path | None], *, force: bool) -> dict[str, Path]:
@@ -158,25 +157,28 @@ def _say_trace(run: "Run", weights: "WeightTrace") -> None:
         f" {weights.at_stops[-1]:.0%} at an end stop."
     )
     say()
+    table: list[tuple[str, ...]]
     if rows == 1:
-        listed = sorted(abs(last_v).argsort(kind="stable")[-_LISTED:])
-        table = [("", "wiper (V)"), *((weights.name(p), f"{last_v[p]:+9.3f}") for p in listed)]
+        heaviest = sorted(abs(last_v).argsort(kind="stable")[-_LISTED:])
+        table = [("", "wiper (V)"), *((weights.name(p), f"{last_v[p]:+9.3f}") for p in heaviest)]
     else:
-        table = [("", "first (V)", "last (V)", "over time")]  # type: ignore[list-item]
+        table = [("", "first (V)", "last (V)", "over time")]
         table += [_course(weights, pot) for pot in weights.busiest(_LISTED)]
     say_table(table, header=True)
     say()
     if pots > _LISTED:
         which = "are the heaviest" if rows == 1 else "ranged furthest"
         say(f"These {_LISTED} {which}. Choose others with --unit and --r-unit.")
+    if last - first == run.summary["presentations"] and rows <= run.summary["corrections"]:
+        say("The instants are thinned. --at FIRST-LAST replays a stretch, or a few units, in full.")
     say("Save with --plot FILE.png, --csv FILE, --vcd FILE or --spice FILE.")
 
 
-def _course(weights: "WeightTrace", pot: int) -> Any:
+def _course(weights: "WeightTrace", pot: int) -> tuple[str, ...]:
     import numpy as np
 
     volts, time_s = weights.weights_v[:, pot], weights.time_s
-    held = volts[time_s.searchsorted(np.linspace(*time_s[[0, -1]], _SPARK_WIDTH), "right") - 1]
+    held = volts[time_s.searchsorted(np.linspace(time_s[0], time_s[-1], _SPARK_WIDTH), "right") - 1]
     bars = glyphs("▁▂▃▄▅▆▇█", "_.-~^")
     levels = np.rint((held - volts.min()) / (np.ptp(volts) or 1) * (len(bars) - 1)).astype(int)
     spark = "".join(bars[level] for level in levels)

@@ -101,8 +101,8 @@ def _tell_r_units(story: Explanation, classes: list[str]) -> None:
         _paragraph(f"--json has the other {unlisted:,}.")
     wrong = np.count_nonzero(units.lamps != units.wanted)
     _paragraph(
-        f"The meters lie nearest class {classes[story.answer]}. Lamps that are wrong for"
-        f" {classes[story.taught]}: {wrong or 'none'}."
+        f"The meters lie nearest class {classes[story.answer]}. The operator wants"
+        f" {classes[story.taught]}, and finds {wrong or 'none'} of the lamps wrong."
     )
 
 

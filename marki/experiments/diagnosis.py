@@ -1,6 +1,5 @@
 """What held a run back. Each check measures one symptom, and names the settings that cure it."""
 
-import json
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -35,12 +34,13 @@ class Finding:
     @property
     def options(self) -> list[str]:
         """Each remedy as it is typed on the command line."""
-        return [
-            " ".join(
-                f"--set {key}={json.dumps(value).strip(chr(34))}" for key, value in one.items()
-            )
-            for one in self.remedies
-        ]
+        return [" ".join(map(_option, one, one.values())) for one in self.remedies]
+
+
+def _option(key: str, value: Any) -> str:
+    if isinstance(value, list):
+        return f'--set "{key}={value}"'  # some shells take bare brackets for a pattern
+    return f"--set {key}={value:.10g}" if isinstance(value, float) else f"--set {key}={value}"
 
 
 def diagnose(case: Evidence) -> list[Finding]:
@@ -178,7 +178,10 @@ def _doomed(patterns: Array, labels: Ints) -> Bools:
 
 def _stops(case: Evidence) -> Iterator[Finding]:
     pots, training = case.machine.pots, case.scenario.training
-    stopped = np.abs(pots.shaft_uv[case.parts.wired]) >= 0.99 * pots.spec[0]["stop_uv"]
+    stopped = (
+        np.abs(pots.shaft_uv * (pots.disconnected == 0))[case.parts.wired]
+        >= 0.99 * pots.spec[0]["stop_uv"]
+    )
     if stopped.mean() < 0.1:
         return
     travel_deg = case.scenario.potentiometers.travel_deg
@@ -237,7 +240,7 @@ def _broken_parts(case: Evidence) -> Iterator[Finding]:
     if counts:
         yield Finding(
             "broken-parts",
-            f"At the end of the run, {', and '.join(counts)}.",
+            f"At the end of the run, {'; '.join(counts)}.",
             "The same run without faults shows what they cost.",
             [{"faults": []}] * bool(case.scenario.faults),
         )
@@ -277,15 +280,17 @@ def _forced(case: Evidence) -> Iterator[Finding]:
         )
 
 
+def _barely_trained(case: Evidence) -> bool:
+    return bool(case.summary["corrections"] < 2 * case.a_units_per_r_unit)
+
+
 def _cut_short(case: Evidence) -> Iterator[Finding]:
-    """Training that stopped before a machine of this size could be expected to learn."""
     summary, training = case.summary, case.scenario.training
     ran_out = training.procedure == "error-correction" and summary["epochs"] == training.epochs
-    a_units = case.parts.wired.sum(axis=1).min()
-    if ran_out and summary["train_accuracy"] < _GOOD and summary["corrections"] < 2 * a_units:
+    if ran_out and summary["train_accuracy"] < _GOOD and _barely_trained(case):
         yield Finding(
             "too-few-epochs",
-            f"training.epochs is {training.epochs:,}, which ended the run after only"
+            f"training.epochs is {training.epochs:,}, which ended the run after"
             f" {summary['corrections']:,} corrections.",
             "Train for longer.",
             [{"training.epochs": min(max(10 * training.epochs, 30), limits.EPOCHS)}],
@@ -295,8 +300,8 @@ def _cut_short(case: Evidence) -> Iterator[Finding]:
 def _too_few_units(case: Evidence, slides_per_unit: int) -> Iterator[Finding]:
     """An R-unit with a weight for each slide could have learned them all by heart."""
     summary, slides = case.summary, len(case.stimuli.train)
-    a_units = int(case.parts.wired.sum(axis=1).min())
-    trained = case.scenario.training.procedure == "error-correction" and summary["epochs"]
+    a_units = case.a_units_per_r_unit
+    trained = case.scenario.training.procedure == "error-correction" and not _barely_trained(case)
     if not trained or summary["train_accuracy"] >= _GOOD or slides <= slides_per_unit * a_units:
         return
     advice, remedies = "Give the machine more A-units.", _more_units(case)

@@ -23,6 +23,7 @@ class Evidence:
         now_us = trainer.simulation.now_us
         self.journal = [entry for entry in trainer.simulation.journal if entry.time_us <= now_us]
         self.on_switches = self.stimuli.recipe.framing == "switches"
+        self.a_units_per_r_unit = int(self.parts.wired.sum(axis=1).min())
         self._logs = logs
 
         trays = [tray for tray in (self.stimuli.train, self.stimuli.test) if tray]

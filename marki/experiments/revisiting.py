@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from marki.arrays import Ints
 from marki.errors import MarkiError
 from marki.experiments.explanation import play_past_reading
 from marki.experiments.replay import play_again, replay
@@ -17,10 +18,14 @@ from marki.records.trace import Trace
 
 def check_span(folder: RunFolder, first: int, last: int, *, lowest: int = 1) -> None:
     total = int(folder.trace.presentation[-1])
+    if lowest > total:
+        raise MarkiError(f"{folder.path} has no presentations: no slide was ever shown.")
     if not lowest <= first <= last <= total:
         asked = f"presentation {first}" if first == last else f"presentations {first} to {last}"
-        has = f"presentations 1 to {total}" if total else "no presentations"
-        raise MarkiError(f"{folder.path} has {has}, so there is nothing to show for {asked}.")
+        raise MarkiError(
+            f"{folder.path} has {total:,} presentations, counted from 1, so there is nothing to"
+            f" show for {asked}."
+        )
 
 
 def span_of_time(folder: RunFolder, from_s: float, to_s: float) -> tuple[int, int]:
@@ -36,12 +41,12 @@ def span_of_time(folder: RunFolder, from_s: float, to_s: float) -> tuple[int, in
     return first, last
 
 
-def retrace(folder: RunFolder, first: int, last: int) -> Trace:
-    """The weights after presentations `first` to `last`, with fresh paper in the probe."""
+def retrace(folder: RunFolder, first: int, last: int, potentiometers: Ints) -> Trace:
+    """Some weights after presentations `first` to `last`. The fewer, the more instants fit."""
     check_span(folder, first, last, lowest=0)
     simulation, parts = replay(folder, first), folder.parts
     machine, values = simulation.machine, folder.scenario.simulation.trace_values
-    probe = simulation.probe = attach_probe(machine, parts, values)
+    probe = simulation.probe = attach_probe(machine, parts, values, only=potentiometers)
     probe.time_us[0], probe.presentation[0] = simulation.now_us, first
     machine.pots.spec[0]["moved"] = False
     for log in folder.logs(first + 1, last):
@@ -50,8 +55,9 @@ def retrace(folder: RunFolder, first: int, last: int) -> Trace:
     return Trace(
         np.append(probe.time_us[rows], simulation.now_us) / 1e6,
         np.append(probe.presentation[rows], last),
-        np.vstack([probe.wiper_uv[rows] / UV_PER_V, weights_v(machine, parts)]),
-        *parts.ends,
+        np.vstack([probe.wiper_uv[rows] / UV_PER_V, weights_v(machine, parts)[potentiometers]]),
+        probe.a_unit,
+        probe.r_unit,
     )
 
 

@@ -8,10 +8,11 @@ import heapq
 import itertools
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
-from marki.arrays import Bytes
+from marki.arrays import Array, Bytes
 from marki.compiled import compiled
 from marki.experiments.glimpses import event_by_event
 from marki.experiments.revisiting import ready_for
@@ -58,7 +59,8 @@ class Waveforms:
         contacts = ((at_us, "s_relay", closed) for at_us, closed in self._s_contacts())
         streams = (self._journal(), self._cells(), contacts, self._a_contacts(), self._operator())
         machine = self._at_start
-        now = {"a_relay": machine.a_relays.firing, "wiper_v": machine.pots.wiper_uv / UV_PER_V}
+        now: dict[str, Array] = {"a_relay": machine.a_relays.firing}
+        now["wiper_v"] = machine.pots.wiper_uv / UV_PER_V
         for at_us, signal, values in heapq.merge(*streams, key=itemgetter(0)):
             if at_us > self.end_us:
                 break
@@ -122,7 +124,9 @@ class Waveforms:
 
     def _a_contacts(self) -> Iterator[Change]:
         machine = twin(self._at_start)
-        entries = [(felt_us(one, machine), one) for one in self._due if one.kind not in ON_RETINA]
+        entries: list[tuple[int, Any]] = [
+            (felt_us(one, machine), one) for one in self._due if one.kind not in ON_RETINA
+        ]
         contacts = ((at_us + self._a_delay_us, closed) for at_us, closed in self._s_contacts())
         for at_us, cause in heapq.merge(
             contacts, sorted(entries, key=itemgetter(0)), key=itemgetter(0)

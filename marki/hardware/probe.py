@@ -26,9 +26,9 @@ class Probe(NamedTuple):
     wiper_uv: Ints  # (row, potentiometer)
 
 
-def attach_probe(machine: Machine, parts: Parts, values: int) -> Probe:
+def attach_probe(machine: Machine, parts: Parts, values: int, only: Ints | None = None) -> Probe:
     """A probe with room for about so many values; with 0, one that records nothing."""
-    a_unit, r_unit = (np.ascontiguousarray(ends) for ends in parts.ends)
+    a_unit, r_unit = (ends.copy() if only is None else ends[only] for ends in parts.ends)
     rows = int(np.clip(values // len(a_unit), _FEWEST_ROWS, _MOST_ROWS)) if values else 0
     probe = Probe(
         record(rows=0, stride=1),

@@ -21,7 +21,10 @@ from marki.hardware.parts import Parts
 Change = tuple[int, str, Any]
 """An instant in microseconds, the name of a signal, and the new values of its whole bank."""
 
-_SHOWN = 6  # of each bank, in the layout
+_FOLLOWS = {"cell_v": "s_relay", "drive": "wiper_v"} | dict.fromkeys(
+    ("sum_v", "meter_v", "lamp"), "forced"
+)
+_SHOWN = 2  # of each bank, in the layout
 _ANALOG = GTKWFlag.analog_step | GTKWFlag.analog_fullscale
 
 
@@ -129,19 +132,20 @@ def _write_layout(
     layout.dumpfile(dump, abspath=False)
     layout.size(1500, 1000)
     layout.timestart(span_us[0])
-    layout.zoom_markers(-math.log2(max(span_us[1] - span_us[0], 1000) / 5))
+    layout.zoom_markers(-math.log2(max(span_us[1] - span_us[0], 1000) / 5.5))
     layout.signals_width(230)
     layout.sst_expanded(False)
-    for bank in banks.values():
-        shown = 2 if bank.kind == "real" else _SHOWN
-        for index in np.sort(np.argsort(-bank.changes, kind="stable")[:shown]):
-            name = f"{bank.scope}.{bank.names[index]}"
-            analog = bank.kind == "real"
+    for signal, bank in banks.items():
+        # The same cell, potentiometer or R-unit is followed through all of its signals.
+        changes = banks[_FOLLOWS.get(signal, signal)].changes
+        analog = bank.kind == "real"
+        for index in np.sort(np.argsort(-changes, kind="stable")[:_SHOWN]):
+            name = bank.names[index]
             layout.trace(
-                f"mark1.{name}",
-                alias=name.removeprefix("operator."),
+                f"mark1.{bank.scope}.{name}",
+                alias=name if name == signal else f"{signal} {name}",
                 datafmt={"real": "real", "wire": "bin"}.get(bank.kind, "dec"),
                 extraflags=_ANALOG if analog else GTKWFlag.none,
             )
-            if analog and bank.scope.endswith("_v"):
+            if signal.endswith("_v"):
                 layout.blank(analog_extend=True)

@@ -81,7 +81,7 @@ class Exhibits:
             (*map(self._name, divmod(pairs[one], classes)), times[one])
             for one in np.argsort(-times, kind="stable")[:_CONFUSIONS]
         ]
-        return {"picture": _signed(np.sqrt(shares) * (1 - 2 * np.eye(side)), 1), "pairs": worst}
+        return {"picture": _signed(np.sqrt(shares) * (1 - 2 * np.eye(side)), 1.6), "pairs": worst}
 
     def board(self) -> Row:
         """Every lead as a dot, with the A-units in the order of where on the retina they look."""
@@ -132,7 +132,7 @@ class Exhibits:
             yield {
                 "number": r,
                 "picture": _signed(projected, full_scale(projected)),
-                "classes": [self._name(label) for label in np.flatnonzero(lit_for)],
+                "classes": [self._name(label) for label in np.flatnonzero(lit_for).tolist()],
             }
 
     def _shown(self, tray: Slides, chosen: Ints) -> Iterator[Row]:

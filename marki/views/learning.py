@@ -29,7 +29,7 @@ def learning_curve(folder: RunFolder, presentations: int, per_point: int) -> Flo
         columns = log.start_us / 1e6, log.answer == labels, by_lamps, log.correction.any(axis=1)
         point = np.minimum((log.presentation - 1) // per_point, totals.shape[1] - 1)
         totals += [np.bincount(point, values, totals.shape[1]) for values in (None, *columns)]
-    return totals[1:] / totals[0]
+    return np.asarray(totals[1:] / totals[0])
 
 
 def plot_learning(folder: RunFolder, summary: Mapping[str, Any]) -> Plot:
@@ -46,10 +46,11 @@ def plot_learning(folder: RunFolder, summary: Mapping[str, Any]) -> Plot:
         axes = figure.subplots()
         for share, (label, colour, dashes, marker) in zip(shares, looks, strict=True):
             marker *= len(share) <= 40
-            axes.plot(timeline.at(time_s), share, marker + dashes, color=colour, label=label)
+            look: Any = {"color": colour, "label": label, "lw": 3.5 if dashes == "-" else 2}
+            axes.plot(timeline.at(time_s), share, marker + dashes, **look)
         for name, label, marker in (("train", "training", "D"), ("test", "test", "*")):
             if (accuracy := summary[f"{name}_accuracy"]) is not None:
-                final = {"label": f"{label} set at the end", "clip_on": False, "zorder": 4}
+                final: Any = {"label": f"{label} set at the end", "clip_on": False, "zorder": 4}
                 size = 16 if name == "test" else 9
                 axes.plot(timeline.limits[1], accuracy, marker, ms=size, mec=BLUE, mfc="w", **final)
         axes.set_ylim(-0.03, 1.03)

@@ -39,6 +39,7 @@ def report_page(
         "run.html",
         **overview(folder, summary, findings),
         weights=weights,
+        instants=len(folder.trace.time_s),
         exhibits=Exhibits(folder),
         recipe=folder.recipe,
         manifest=folder.manifest,

@@ -45,8 +45,8 @@ def plot_weights(
 def _lines(axes: Axes, trace: Trace, timeline: Timeline) -> None:
     count, rows = len(trace.a_unit), evenly(len(trace.time_s), 4 * _INSTANTS)
     for pot in trace.busiest(count if count <= _ALL_NAMED else _BUSIEST):
-        weight_v = trace.weights_v[rows, pot]
-        axes.step(timeline.at(trace.time_s[rows]), weight_v, where="post", label=trace.name(pot))
+        course = timeline.at(trace.time_s[rows]), trace.weights_v[rows, pot]
+        axes.step(*course, where="post", label=trace.name(pot), lw=2 if len(rows) < 300 else 1.2)
     which = "" if count <= _ALL_NAMED else f": the {_BUSIEST} of {count:,} that ranged furthest"
     axes.set(title=f"Weights{which}", ylabel="wiper (V)")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), labelspacing=0.3)
@@ -73,6 +73,7 @@ def _heatmap(axes: Axes, trace: Trace, timeline: Timeline) -> None:
         return
     r_units, tops, sizes = np.unique(trace.r_unit[pots], return_index=True, return_counts=True)
     ticks = evenly(len(r_units), 10)
+    axes.hlines(tops[1:] if len(tops) <= 16 else [], *timeline.limits, INK, lw=0.8)
     axes.set_yticks((tops + sizes / 2)[ticks], [f"R{r}" for r in r_units[ticks]])
     which = f"All {count:,}" if len(pots) == count else f"{len(pots)} of the {count:,}"
     axes.set_title(f"{which} weights, by R-unit and then by last value")

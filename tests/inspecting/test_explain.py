@@ -63,4 +63,4 @@ def test_presentations_made_by_hand(by_hand, command):
 
 def test_a_presentation_that_never_was(by_hand, command):
     refusal = command("explain", by_hand.folder.path, "--at", 5, exit_code=2).stderr
-    assert "has presentations 1 to 4, so there is nothing to show for presentation 5." in refusal
+    assert "has 4 presentations, counted from 1, so there is nothing to show" in refusal

@@ -39,6 +39,11 @@ def test_recording_less_changes_nothing_and_replay_gives_back_the_rest(alphabet,
     assert np.array_equal(closer.weights_v, full.weights_v[20:31])
 
 
+def test_a_few_units_are_replayed_in_full_however_thin_the_trace(alphabet, thinned):
+    again, full = thinned.trace_between(0, thinned.summary["presentations"], 7), alphabet.trace
+    assert np.array_equal(again.weights_v, full.select(7).weights_v)
+
+
 def test_replay_from_checkpoints_through_faults_equals_the_record(short_run):
     run = short_run({"simulation.checkpoint_s": 0, "camera.noise_v": 0.1}, faults=True)
     assert len(run.folder.numbered("checkpoints")) > 1
