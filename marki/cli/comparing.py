@@ -86,7 +86,7 @@ def _scores(rows: list[dict[str, Any]]) -> list[list[str]]:
 def _bounds(findings: list[dict[str, Any]]) -> list[list[str]]:
     def bound(found: dict[str, Any]) -> str:
         if found["separable"] is None:
-            return "undecided: too many inputs"
+            return "undecided: too many inputs, or too thin a margin"
         if not found["separable"]:
             return "none: not linearly separable"
         if found["bound"] is None:

@@ -42,7 +42,7 @@ class Witness:
         self._seen |= dict.fromkeys(new[: room - len(self._seen)])
 
     def findings(self, progress: Progress) -> list[dict[str, Any]]:
-        """For each R-unit. `separable` is None where the inputs were too many to decide."""
+        """For each R-unit. `separable` is None where it could not be decided."""
         records = np.frombuffer(b"".join(self._seen), self._record)
         seen = Examples(records["row"].copy(), records["label"].copy(), self._width)
         findings, r_units = [], self.entrant.code.shape[1]

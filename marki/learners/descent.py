@@ -1,7 +1,6 @@
 """What the rules that descend a gradient share: when to stop, and when they have diverged."""
 
 from abc import abstractmethod
-from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +9,8 @@ from marki.learners.examples import Examples
 from marki.learners.learner import Learner, Verdict
 from marki.settings import learners as settings
 
-_QUIET_EPOCHS = 3  # one quiet epoch may be luck
+# One quiet epoch may be luck, and a few of a tiny set are only a plateau.
+_QUIET_EPOCHS, _QUIET_PRESENTATIONS = 3, 600
 _RUNAWAY = 100  # times the error before learning
 
 
@@ -26,6 +26,7 @@ class Descent(Learner):
     ) -> None:
         super().__init__(weights, adjustable, chosen.epochs, len(examples))
         self._stopping = chosen
+        self._quiet_epochs = 0
 
     @abstractmethod
     def gradient(self, examples: Examples) -> Floats:
@@ -42,10 +43,11 @@ class Descent(Learner):
         shortest = self._stopping.gradient_norm
         if shortest and np.linalg.norm(self.gradient(examples)) < shortest:
             return Verdict.GRADIENT_VANISHED
-        recent = self.errors[-_QUIET_EPOCHS - 1 :]
-        share = self._stopping.error_change
-        quiet = sum(abs(now - before) < share * before for before, now in pairwise(recent))
-        return Verdict.ERROR_SETTLED if quiet == _QUIET_EPOCHS else None
+        before, now = self.errors[-2:] if len(self.errors) > 1 else (0, 0)
+        quiet = abs(now - before) < self._stopping.error_change * before
+        self._quiet_epochs = (self._quiet_epochs + 1) * quiet
+        enough = max(_QUIET_EPOCHS, _QUIET_PRESENTATIONS / len(examples))
+        return Verdict.ERROR_SETTLED if self._quiet_epochs >= enough else None
 
 
 def slowing(chosen: settings.Lms, presentations: int, automatic_decay: float) -> float:

@@ -56,7 +56,7 @@ class GradientDescent(Section):
     )
     error_change: float = setting(
         0.001,
-        "Stop once the error changes by less than this share, three epochs running",
+        "Stop once the error changes by less than this share, for 3 epochs and 600 presentations",
         ge=0,
         lt=1,
     )

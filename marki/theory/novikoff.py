@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import orth
 from scipy.optimize import nnls
 
 from marki.arrays import Bools, Floats, Ints
@@ -45,6 +46,7 @@ def separation(
 ) -> Separation | None:
     """Find the true maximum margin, or None if that takes more than about `work` operations.
 
+    It is None, too, if the margin is too thin to measure.
     `inputs` gives the rows at some indices, so that a large set is never whole in memory.
     With the unwanted inputs negated, the margin is the distance from the origin to their convex
     hull. It is solved exactly on a few rows, to which the worst offenders are added in turn.
@@ -62,19 +64,27 @@ def separation(
         nearest, support = _nearest_to_origin(signs[rows] * inputs(rows) / radius)
         distance = float(np.linalg.norm(nearest))
         if distance < _TOUCHING:
-            return Separation(float(radius), 0.0)
+            enclosed = _encloses_origin((signs[rows] * inputs(rows))[support])
+            return Separation(float(radius), 0.0) if enclosed else None
         margins = signs[:, 0] * np.concatenate([inputs(block) @ nearest for block in blocks])
         margins /= distance
         worst = np.argsort(margins)[: max(64, 2 * int(support.sum()))]
         offenders = np.setdiff1d(worst[margins[worst] < distance * radius * (1 - 1e-9)], rows)
         if not len(offenders):
-            return Separation(float(radius), max(0.0, float(margins.min())))
+            return Separation(float(radius), float(margins.min())) if margins.min() > 0 else None
         rows = np.concatenate([rows[support], offenders])
     return None
 
 
 def _cost(rows: int, examples: int, width: int) -> float:
     return 10 * examples * width + rows * min(rows, width) * (3 * rows + width) + 10**7
+
+
+def _encloses_origin(points: Floats) -> bool:
+    """Look again with every direction stretched alike, so that a thin gap cannot pass for none."""
+    sizes = abs(points).max(axis=0)
+    stretched = orth(points / np.where(sizes, sizes, 1))
+    return not stretched.size or bool(np.linalg.norm(_nearest_to_origin(stretched)[0]) < _TOUCHING)
 
 
 def _nearest_to_origin(points: Floats) -> tuple[Floats, Bools]:

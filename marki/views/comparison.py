@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import LogLocator, PercentFormatter
 
 from marki.arrays import Array
 from marki.experiments.comparison import Contest
@@ -50,6 +50,9 @@ def learning_curves(contest: Contest) -> Plot:
         axes.set(xscale="log", xlabel="Presentations", ylabel=f"{watched} accuracy by meters")
         axes.set_title(shortened(contest.scenario.title, 70) or "Learning curves")
         axes.yaxis.set_major_formatter(PercentFormatter(1))
+        first, last = axes.get_xlim()
+        if last < 100 * first:
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         plain_numbers(axes.xaxis)
         figure.legend(loc="outside right upper", ncols=1 + len(contest.entrants) // 20)
     return figure

@@ -95,8 +95,9 @@ def test_descent_diverges_just_above_the_critical_rate(share, diverges):
 
 
 def test_it_stops_once_the_error_has_settled(blobs):
-    learner = GradientDescent(settings.GradientDescent(error_change=0.01), blobs(), THREE)
-    learner.fit(blobs())
+    examples = blobs(size=300)
+    learner = GradientDescent(settings.GradientDescent(error_change=0.01), examples, THREE)
+    learner.fit(examples)
     quiet = abs(np.diff(learner.errors)) < 0.01 * np.array(learner.errors[:-1])
     assert learner.verdict == Verdict.ERROR_SETTLED
     assert quiet[-4:].tolist() == [False, True, True, True]

@@ -109,3 +109,14 @@ def test_separability_agrees_with_linear_programming(size):
 def test_a_margin_that_takes_too_much_work_is_not_guessed(blobs):
     examples = blobs(2)
     assert separation(examples.rows.__getitem__, examples.labels == 1, work=10) is None
+
+
+def test_a_gap_too_thin_to_measure_is_not_called_no_gap():
+    seconds = 1.7e9 + np.arange(20.0)[:, None]
+    assert margin_of(Examples.of_columns(seconds, np.arange(20) // 10).with_bias()) is None
+
+
+def test_one_input_in_two_classes_is_not_separable():
+    for row in ([0.0, 0.0], [1.0, 3.0]):
+        rows = np.array([row, row, [5.0, 1.0]])
+        assert not margin_of(Examples.of_columns(rows, np.array([0, 1, 1]))).separable
