@@ -33,6 +33,8 @@ def say_summary(run: "Run", *, as_json: bool, report: bool = False) -> None:
         if not (page := run.folder.path / "report.html").exists():
             run.write_report()
         line(f"Open {shortest(page)} for the whole story.")
+    if run.scenario.sweep.vary or run.scenario.sweep.ablate:
+        line("This was one run. For all those in the scenario's [sweep] table, use marki sweep.")
     if as_json:
         say_json(summary)
 

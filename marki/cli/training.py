@@ -7,6 +7,7 @@ import click
 import marki
 from marki.cli import options
 from marki.cli.summary import say_summary
+from marki.cli.sweeping import sweep
 from marki.cli.terminal import progress_bars
 
 report_option = click.option("--no-report", is_flag=True, help="Do not write report.html.")
@@ -86,8 +87,12 @@ def train(
 def resume(run: Path, no_report: bool, as_json: bool) -> None:
     """Finish an interrupted run from its last checkpoint.
 
-    A finished run is summed up again, and gets its report if it has none.
+    A finished run is summed up again, and gets its report if it has none. RUN may be a sweep's
+    folder too.
     """
+    if (run / "sweep.json").is_file():
+        click.get_current_context().invoke(sweep, source=str(run), as_json=as_json)
+        return
     with progress_bars() as progress:
         result = marki.resume(run, progress=progress)
     say_summary(result, as_json=as_json, report=not no_report)

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from marki.errors import MarkiError
-from marki.experiments.diagnosis import diagnose
-from marki.experiments.evidence import Evidence
+from marki.experiments.diagnosis import Evidence, diagnose
 from marki.experiments.scoring import score
 from marki.experiments.training import Trainer
 from marki.files import replacing

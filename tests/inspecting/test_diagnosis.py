@@ -31,6 +31,7 @@ SICK = [
     ("harsh-settings", LETTERS, {"response.noise_v": 30}),
     ("forced-training", LETTERS, {"training.procedure": "forced", "training.epochs": 8}),
     ("too-few-epochs", LETTERS, {"training.epochs": 1}),
+    ("one-to-one", "xor", {}),
     ("too-few-a-units", DIGITS, {"patchboard.association_units": 128}),
     ("too-few-slides", "shapes", {"data.train_per_class": 1}),
 ]
