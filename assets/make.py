@@ -105,10 +105,18 @@ def make_tables():
     write_sheet(HERE / "xor.csv", ["x1", "x2", "class"], xor)
     line = [(x, "high" if x > -0.1 else "low") for x in (-0.4, -0.2, 0, 0.3, 0.4, 0.6, 0.8, 1)]
     write_sheet(HERE / "quadratic.csv", ["x", "class"], line)
-    points, arcs = make_moons(600, noise=0.35, random_state=0)
+    points, arcs = make_moons(600, noise=0.35, random_state=1)
     names = np.array(["upper", "lower"])[arcs].tolist()
     rows = [[*point, name] for point, name in zip(points.round(3).tolist(), names, strict=True)]
     write_sheet(HERE / "arcs.csv", ["x", "y", "arc"], rows)
+
+
+def make_sides():
+    for name, column in (("left", 3), ("right", 13)):
+        picture = np.zeros((20, 20), np.uint8)
+        picture[8:12, column : column + 4] = 255
+        (HERE / "sides" / name).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(picture).save(HERE / "sides" / name / "square.png")
 
 
 def make_digits():
@@ -126,4 +134,5 @@ if __name__ == "__main__":
     make_samples()
     make_iris()
     make_tables()
+    make_sides()
     make_digits()
