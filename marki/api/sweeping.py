@@ -57,20 +57,22 @@ def sweep(
 ) -> Sweep:
     """Run a scenario, or DATA, at every point of a grid and with several seeds.
 
-    `vary`, `seeds` and `ablate` take the place of those in the scenario's [sweep] table. The
+    `vary`, `seeds`, `ablate` and `keep_runs` take the place of those in the [sweep] table. The
     work goes to `jobs` processes (by default one for each core) or to a Dask `scheduler`.
     Files are written only to `out`; a sweep that is already there is continued.
     """
     out = folder_of(scenario) if out is None else Path(out)
-    scenario = swept_scenario(scenario, overrides, vary=vary, seeds=seeds, ablate=ablate)
+    scenario = swept_scenario(
+        scenario, overrides, vary=vary, seeds=seeds, ablate=ablate, keep_runs=keep_runs
+    )
     folder = SweepFolder(out.absolute()) if out else None
     if folder:
         folder.claim(force=force)
-    elif keep_runs:
+    elif scenario.sweep.keep_runs:
         raise MarkiError("keep_runs needs somewhere to keep them. Give out as well.")
     with hire(jobs, scheduler) as workers:
         plan = plan_sweep(scenario, progress)
-        rows = run_sweep(plan, workers, folder, keep_runs=keep_runs, force=force, progress=progress)
+        rows = run_sweep(plan, workers, folder, force=force, progress=progress)
     result = Sweep(scenario, rows, folder.path if folder else None)
     if folder:
         _publish(result, folder.path)
@@ -90,6 +92,7 @@ def swept_scenario(
     vary: Grid | None = None,
     seeds: int | None = None,
     ablate: bool = False,
+    keep_runs: bool = False,
 ) -> Scenario:
     """The scenario, with all that is asked of the sweep written into its [sweep] table."""
     if folder := folder_of(source):
@@ -100,6 +103,8 @@ def swept_scenario(
     table: dict[str, Any] = {} if seeds is None else {"seeds": seeds}
     if vary or ablate:
         table |= {"vary": vary or {}, "ablate": ablate}
+    if keep_runs:
+        table["keep_runs"] = True
     asked = load_scenario({"sweep": table}).sweep
     try:
         scenario = scenario_or_data(source, overrides)

@@ -36,13 +36,14 @@ _MOST_LINES = 60
 def sweep(
     source: str,
     vary: tuple[str, ...],
-    seeds: int | None,
-    ablate: bool,
+    jobs: int | None,
+    scheduler: str | None,
     out: Path | None,
     seed: int | None,
     assignments: tuple[str, ...],
+    force: bool,
     as_json: bool,
-    **how: Any,
+    **table: Any,
 ) -> None:
     """Run a grid of settings times seeds, and plot it.
 
@@ -52,12 +53,14 @@ def sweep(
     from marki.api.sweeping import folder_of, swept_scenario
 
     scenario = swept_scenario(
-        source, options.overrides(assignments, seed), vary=_grid(vary), seeds=seeds, ablate=ablate
+        source, options.overrides(assignments, seed), vary=_grid(vary), **table
     )
     out = out or folder_of(source) or _left_off(scenario) or options.new_folder(source, "-sweep")
     try:
         with progress_bars() as progress:
-            result = marki.sweep(scenario, out=out, progress=progress, **how)
+            result = marki.sweep(
+                scenario, jobs=jobs, scheduler=scheduler, out=out, force=force, progress=progress
+            )
     except (KeyboardInterrupt, MarkiError, OSError) as interruption:
         if _left_off(scenario, [out]):
             interruption.add_note(f"The same command goes on from the runs kept in {out}")

@@ -35,6 +35,7 @@ class SweepSettings(Section):
     ablate: bool = setting(
         False, "In place of a grid, switch each imperfection on alone and off alone"
     )
+    keep_runs: bool = setting(False, "Keep a run folder for each row")
     measures: list[Measure] | None = setting(
         None,
         "What is plotted and tabled; the first ranks an ablation. Unset: test and training"

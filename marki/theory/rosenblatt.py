@@ -11,6 +11,7 @@ distribution of e - i under the two stimuli, which comes to the same in polynomi
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.signal import convolve2d
 
 from marki.errors import MarkiError
 
@@ -47,10 +48,7 @@ class AUnit:
         origin = np.array([[1 - lit], [lit]]) * [[1 - gained, gained], [lost, 1 - lost]]
         joint = np.ones((1, 1))
         for chances in [origin] * self.excitatory + [np.flip(origin)] * self.inhibitory:
-            joint = sum(
-                np.pad(chance * joint, ((first, 1 - first), (second, 1 - second)))
-                for (first, second), chance in np.ndenumerate(chances)
-            )
+            joint = convolve2d(joint, chances)
         enough = max(self.threshold + self.inhibitory, 0)
         return float(joint[enough:, enough:].sum())
 

@@ -11,11 +11,13 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from marki.arrays import Floats
 from marki.experiments.sweep.results import MEASURES, Results, is_share
 from marki.settings.catalogue import catalogue
 from marki.settings.sweep import spelt
 from marki.views.style import BLUE, INK, PALETTE, new_figure, plain_numbers, shortened
 
+_MARKS = "os^Dv<>p"
 _MOST_DOTS = 1500
 _MOST_NAMES = 16
 
@@ -25,11 +27,14 @@ def sweep_plot(results: Results) -> Figure:
     if settings.ablate:
         return _ranking(results)
     rows, columns = (2, 2) if len(measures) == 4 else (1, len(measures))
-    with new_figure(8 if columns == 1 else 12, 1.4 + 4 * rows) as figure:
-        panels = figure.subplots(rows, columns, squeeze=False).ravel()
+    with new_figure(9 if columns == 1 else 12, 1.8 + 4 * rows) as figure:
+        alike = len(results.points) > 1 and all(map(is_share, measures))
+        panels = figure.subplots(rows, columns, sharey=alike, squeeze=False).ravel()
         for axes, measure in zip(panels, measures, strict=True):
             axes.set_title(MEASURES[measure])
             (_curves if len(results.points) > 1 else _scatter)(axes, results, measure)
+        for axes, measure in zip(panels, measures, strict=True):  # once shared limits are known
+            _measure_axis(axes.yaxis if len(results.points) > 1 else axes.xaxis, measure)
         handles, names = panels[0].get_legend_handles_labels()
         if len(names) > 1:
             step = -(-len(names) // _MOST_NAMES)
@@ -44,8 +49,8 @@ def sweep_plot(results: Results) -> Figure:
 
 def _heading(results: Results) -> str:
     seeds = results.scenario.sweep.seeds
-    basis = f"mean and 95 % interval of {seeds:,} seeds" if seeds > 1 else "one seed"
-    return f"{shortened(results.scenario.title or 'Sweep', 44)}: {basis}"
+    basis = f"Mean and 95 % interval of {seeds:,} seeds" if seeds > 1 else "One seed"
+    return f"{shortened(results.scenario.title or 'Sweep', 56)}\n{basis}"
 
 
 def _is_number(value: Any) -> bool:
@@ -53,7 +58,7 @@ def _is_number(value: Any) -> bool:
 
 
 def _across(results: Results) -> str:
-    """The key along the horizontal axis: numbers before names, and then the one with most values."""
+    """The key along the horizontal axis: numbers before names, then the one with most values."""
     vary = results.scenario.sweep.vary
 
     def fitness(key: str) -> tuple[bool, int]:
@@ -92,22 +97,22 @@ def _curves(axes: Axes, results: Results, measure: str) -> None:
         if values.size <= _MOST_DOTS:
             dots = np.repeat(x, values.shape[1]), values[points].ravel()
             axes.plot(*dots, ".", color=colour, alpha=0.25, markeredgewidth=0)
+        mark = _MARKS[number % len(_MARKS)]  # hollow, so that curves that coincide both show
         if numeric:
             axes.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
-            axes.plot(x, mean, "o-" if len(x) < 40 else "-", markersize=5, **style)
+            axes.plot(x, mean, mark * (len(x) < 40) + "-", fillstyle="none", markersize=8, **style)
         else:
             axes.vlines(x, low, high, color=colour)
-            axes.plot(x, mean, "o", markersize=8, **style)
+            axes.plot(x, mean, mark, fillstyle="none", markersize=10, **style)
     unit = catalogue()[key].unit if key in catalogue() else ""
     axes.set_xlabel(f"{key} ({unit})" if unit else key)
     (_number_axis if numeric else _name_axis)(axes, ticks)
-    _measure_axis(axes.yaxis, measure)
 
 
 def _number_axis(axes: Axes, ticks: list[float]) -> None:
     """Logarithmic where the values grow by factors; a zero among them then stands at the left."""
     positive = np.sort([tick for tick in ticks if tick > 0])
-    if min(ticks) >= 0 and len(positive) > 2 and positive[-1] >= 3.5 * np.median(positive):
+    if min(ticks) >= 0 and len(positive) > 2 and _uneven(np.log(positive)) < _uneven(positive) / 2:
         if min(ticks) > 0:
             axes.set_xscale("log")
         else:
@@ -120,13 +125,18 @@ def _number_axis(axes: Axes, ticks: list[float]) -> None:
     plain_numbers(axes.xaxis)
 
 
+def _uneven(places: Floats) -> float:
+    """The widest gap over the narrowest."""
+    return float(np.diff(places).max() / max(np.diff(places).min(), 1e-300))
+
+
 def _name_axis(axes: Axes, ticks: list[Any]) -> None:
     shown = range(0, len(ticks), -(-len(ticks) // _MOST_NAMES))
     names = [shortened(_label(ticks[at]), 36) for at in shown]
     if len(names) > 4:
         axes.set_xticks(shown, names, rotation=35, ha="right", rotation_mode="anchor")
     else:
-        axes.set_xticks(shown, [textwrap.fill(name, 40 // len(names)) for name in names])
+        axes.set_xticks(shown, [textwrap.fill(name, 48 // len(names)) for name in names])
     axes.set_xlim(-0.5, len(ticks) - 0.5)
     axes.grid(False, axis="x")
 
@@ -156,7 +166,6 @@ def _scatter(axes: Axes, results: Results, measure: str) -> None:
     axes.axvline(mean.mean, color=INK, linewidth=1)
     axes.set_ylabel("machines")
     axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
-    _measure_axis(axes.xaxis, measure)
 
 
 def _ranking(results: Results) -> Figure:

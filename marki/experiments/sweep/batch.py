@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from marki.arrays import Bools
 from marki.errors import MarkiError
-from marki.experiments.building import build_parts
+from marki.experiments.building import parts_around, wire_board
 from marki.experiments.recording import train_on_record
 from marki.experiments.scoring import score
 from marki.experiments.sweep.plan import Inputs, Point
 from marki.experiments.training import Trainer
+from marki.hardware.board import Board
 from marki.hardware.machine import MODEL_VERSION
 from marki.records.folder import RunFolder
 from marki.settings.loading import load_scenario
@@ -23,12 +25,16 @@ from marki.stimuli import Stimuli, vary
 _WORK_PER_BATCH = 200_000
 _WORK_TO_BUILD = 2000
 
+Wiring = tuple[Board, Bools]
+"""A patchboard and its lamp code."""
+
 
 @dataclass(frozen=True)
 class Batch:
     point: Point
     seeds: Sequence[int]
-    keep_runs: bool
+    keep_runs: bool = False
+    wiring: Wiring | None = None  # if it was designed beforehand
     model: int = field(default=MODEL_VERSION)  # the sender's, which the worker's must match
 
 
@@ -49,7 +55,7 @@ def batches(
     tables = json.loads(point.tables)
     shown = len(inputs.clean.train) * tables["data"]["copies"] * (tables["training"]["epochs"] + 1)
     work = _WORK_TO_BUILD + shown * max(1, tables["patchboard"]["association_units"] // 512)
-    size = 1 if keep_runs else max(1, min(most, _WORK_PER_BATCH // work))
+    size = 1 if keep_runs or point.design else max(1, min(most, _WORK_PER_BATCH // work))
     for first in range(0, len(seeds), size):
         yield Batch(point, seeds[first : first + size], keep_runs)
 
@@ -70,14 +76,23 @@ def run_batch(batch: Batch, inputs: Inputs) -> list[Outcome]:
                 scenario = load_scenario(tables | {"seed": seed})
                 stimuli = stimuli or vary(inputs.clean, scenario.data)
                 out = scratch / f"seed-{seed}" if batch.keep_runs else None
-                outcomes.append(_run(scenario, stimuli, out))
+                outcomes.append(_run(scenario, stimuli, batch.wiring, out))
             except Exception as error:
                 outcomes.append(Outcome(seed, error=_described(error, originals)))
     return outcomes
 
 
-def _run(scenario: Scenario, stimuli: Stimuli, out: Path | None) -> Outcome:
-    parts = build_parts(scenario, stimuli)
+def design(batch: Batch, inputs: Inputs) -> Wiring | None:
+    """The board of a batch's one seed. If that fails, each of its runs will try and say why."""
+    try:
+        scenario = load_scenario(json.loads(batch.point.tables) | {"seed": batch.seeds[0]})
+        return wire_board(scenario, vary(inputs.clean, scenario.data))
+    except Exception:
+        return None
+
+
+def _run(scenario: Scenario, stimuli: Stimuli, wiring: Wiring | None, out: Path | None) -> Outcome:
+    parts = parts_around(scenario, *(wiring or wire_board(scenario, stimuli)))
     trainer = Trainer(scenario, stimuli, parts, traced=out is not None)
     if out is None:
         trainer.train()
@@ -85,7 +100,9 @@ def _run(scenario: Scenario, stimuli: Stimuli, out: Path | None) -> Outcome:
     train_on_record(trainer, RunFolder.create(out, scenario, stimuli, parts))
     paths = (path for path in out.rglob("*") if path.is_file())
     files = {path.relative_to(out).as_posix(): path.read_bytes() for path in paths}
-    return Outcome(scenario.seed, json.loads(files["summary.json"]), files=files)
+    summary = json.loads(files["summary.json"])
+    del summary["diagnosis"]  # it stays in the folder, so that rows are alike with and without one
+    return Outcome(scenario.seed, summary, files=files)
 
 
 def _described(error: Exception, originals: dict[str, str]) -> str:

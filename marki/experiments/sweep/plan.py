@@ -15,7 +15,7 @@ from marki.errors import MarkiError
 from marki.experiments.sweep.ablation import ablation
 from marki.hardware.machine import MODEL_VERSION
 from marki.progress import Progress
-from marki.settings.catalogue import in_effect
+from marki.settings.catalogue import imperfections, in_effect
 from marki.settings.loading import overridden
 from marki.settings.scenario import Scenario
 from marki.settings.sweep import SweepSettings, spelt
@@ -31,6 +31,7 @@ class Point:
     settings: dict[str, Any]  # what differs from the scenario
     tables: str = ""  # the whole scenario as JSON, which means the same on any system
     inputs: str = ""  # the digest of its `Inputs`
+    design: str | None = None  # for a designed board, the digest of all it depends on but the seed
     error: str | None = None  # why it cannot be run
 
     @cached_property
@@ -92,12 +93,21 @@ def plan_sweep(scenario: Scenario, progress: Progress) -> Plan:
         try:
             varied.check_preset()
             tables = varied.model_dump_json(exclude_none=True)
-            points.append(Point(name, settings, tables, reader.read(varied)))
+            points.append(Point(name, settings, tables, reader.read(varied), _design(varied)))
         except MarkiError as error:
             points.append(Point(name, settings, error=str(error)))
     if all(point.error for point in points):
         raise MarkiError(points[0].error)
     return Plan(scenario, points, seeds, reader.inputs)
+
+
+def _design(scenario: Scenario) -> str | None:
+    """The designer knows nothing of imperfections, nor of what happens behind the patchboard."""
+    if scenario.patchboard.wiring != "designed" or scenario.patchboard.file:
+        return None
+    unknown = {"title", "potentiometers", "measured", "training", "simulation", "faults"}
+    flawless = overridden(scenario, imperfections() | {"machine.ideal": False})
+    return _digest(flawless.model_dump_json(exclude=unknown).encode())
 
 
 class _Reader:

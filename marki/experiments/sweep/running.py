@@ -3,12 +3,14 @@
 import contextlib
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
 from marki.errors import MarkiError
-from marki.experiments.sweep.batch import Outcome, batches, run_batch
+from marki.experiments.sweep.batch import Batch, Outcome, Wiring, batches, design, run_batch
 from marki.experiments.sweep.plan import Plan, Point
 from marki.experiments.sweep.workers import Workers
 from marki.hardware.machine import MODEL_VERSION
@@ -18,6 +20,9 @@ from marki.records.sweep_folder import Finished, SweepFolder
 Row = dict[str, Any]
 """`point`, `settings`, `seed`, the keys of a run's summary, `out` and `error`."""
 
+Work = list[tuple[Point, list[int]]]
+"""Points, each with the seeds that it still needs."""
+
 _BATCHES_PER_WORKER = 16  # at least, so that no worker is left with much when the others are done
 
 
@@ -26,12 +31,12 @@ def run_sweep(
     workers: Workers,
     folder: SweepFolder | None,
     *,
-    keep_runs: bool,
     force: bool,
     progress: Progress,
 ) -> list[Row]:
     """A row for each point and seed, in the plan's order whichever run ended first."""
     finished = _still_valid(plan, folder) if folder and not force else {}
+    keep_runs = plan.scenario.sweep.keep_runs
     errors: dict[tuple[str, int], str] = {}
 
     def wanting(point: Point, seed: int) -> bool:
@@ -48,7 +53,7 @@ def run_sweep(
             folder.recording(plan.scenario, _manifest(plan), finished)
         )
         progress("Sweeping", total - left, total)
-        for point, outcomes in _outcomes(plan, work, workers, keep_runs):
+        for point, outcomes in _outcomes(plan, work, workers, progress):
             ended = {(point.digest, one.seed): one.summary for one in outcomes if one.summary}
             errors |= {(point.digest, one.seed): one.error for one in outcomes if one.error}
             finished |= ended
@@ -65,7 +70,9 @@ def run_sweep(
     def row(point: Point, seed: int) -> Row:
         summary, name = finished.get((point.digest, seed)), _run_name(point, seed)
         return {
-            **{"point": point.name, "settings": point.settings, "seed": seed},
+            "point": point.name,
+            "settings": point.settings,
+            "seed": seed,
             **(summary or blank),
             "out": str(folder.path / name) if summary and folder and folder.has_run(name) else None,
             "error": None if summary else point.error or errors[point.digest, seed],
@@ -75,17 +82,39 @@ def run_sweep(
 
 
 def _outcomes(
-    plan: Plan, work: list[tuple[Point, list[int]]], workers: Workers, keep_runs: bool
+    plan: Plan, work: Work, workers: Workers, progress: Progress
 ) -> Iterator[tuple[Point, list[Outcome]]]:
     most = sum(len(seeds) for _, seeds in work) // (_BATCHES_PER_WORKER * workers.count)
+    keep_runs = plan.scenario.sweep.keep_runs
+    boards = _shared_boards(plan, work, workers, progress)
     jobs = [
-        (batch, inputs)
+        (replace(batch, wiring=boards.get((point.design, batch.seeds[0]))), inputs)
         for point, seeds in work
         for inputs in [plan.inputs[point.inputs]]
         for batch in batches(point, seeds, inputs, most=most, keep_runs=keep_runs)
     ]
     for batch, outcomes in workers.each(run_batch, jobs):
         yield batch.point, outcomes
+
+
+def _shared_boards(
+    plan: Plan, work: Work, workers: Workers, progress: Progress
+) -> dict[tuple[str | None, int], Wiring | None]:
+    """Designing costs more than training, so a board that several points have is made once."""
+    users = defaultdict(list)
+    for point, seeds in work:
+        for seed in seeds if point.design else ():
+            users[point.design, seed].append(point)
+    jobs = [
+        (Batch(first, [seed]), plan.inputs[first.inputs])
+        for (_, seed), (first, *others) in users.items()
+        if others
+    ]
+    boards = {}
+    for batch, wiring in workers.each(design, jobs):
+        boards[batch.point.design, batch.seeds[0]] = wiring
+        progress("Designing boards", len(boards), len(jobs))
+    return boards
 
 
 def _still_valid(plan: Plan, folder: SweepFolder) -> Finished:

@@ -91,7 +91,7 @@ class _Cluster:
             for task, load in jobs
         }
         lost = 0
-        for future in as_completed(tasks):
+        for future in as_completed(tasks, loop=self._client.loop):
             try:
                 yield tasks.pop(future), future.result()
             except KilledWorker:
