@@ -3,7 +3,9 @@
 A command imports what it needs when it runs, so that `marki --help` is instant.
 """
 
+import atexit
 import errno
+import gc
 from typing import Any
 
 import click
@@ -48,6 +50,7 @@ def main() -> None:
     Start with: marki run alphabet
     """
     say_what_is_logged()
+    atexit.register(gc.freeze)  # or exit spends 0.3 s searching the libraries for garbage
 
 
 main.add_command(training.run)

@@ -59,10 +59,9 @@ def shortest(path: Path) -> str:
 def _say_retinas(run: "Run") -> None:
     """The first slide of as many classes as fit across the terminal."""
     width = run.folder.recipe.side + 3
-    if not (count := min(shutil.get_terminal_size().columns // width, 4, len(run.classes))):
-        return
-    slides = run.folder.stimuli.train
-    firsts = [int((slides.labels == label).argmax()) for label in range(count)]
+    count, slides = min(shutil.get_terminal_size().columns // width, 4), run.folder.stimuli.train
+    labels = slides.labels.tolist()
+    firsts = [labels.index(label) for label in sorted(set(labels))[:count]]
     panels = [
         [*retina_lines(run.retina(slides.light[first])), f" {run.classes[slides.labels[first]]}"]
         for first in firsts
