@@ -19,11 +19,14 @@ if TYPE_CHECKING:
     from marki.api.seeing import see as see
     from marki.api.sweeping import Sweep as Sweep
     from marki.api.sweeping import sweep as sweep
+    from marki.api.wiring import Design as Design
+    from marki.api.wiring import wire as wire
     from marki.errors import MarkiError as MarkiError
 
 # Imported on first use, so that `marki --help` does not wait for numba.
 _HOMES = {
     "Comparison": "api.comparing",
+    "Design": "api.wiring",
     "MarkiError": "errors",
     "Run": "api.run",
     "Sweep": "api.sweeping",
@@ -34,6 +37,7 @@ _HOMES = {
     "see": "api.seeing",
     "sweep": "api.sweeping",
     "train": "api.running",
+    "wire": "api.wiring",
 }
 
 

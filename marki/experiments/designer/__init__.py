@@ -46,12 +46,14 @@ def design_board(
     chance = stream(scenario.seed, "designer")
     distortion = 0 if stimuli.recipe.framing == "switches" else scenario.designer.distortion
     projector = Projector(slides, scenario.s_units.threshold, distortion, chance)
-    steps = search_steps(len(slides), scenario.designer.effort)
+    steps = _steps(len(slides), scenario.designer.effort)
     # Sums that are split among threads could make the board depend on the number of cores.
     with threadpool_limits(1):
         if scenario.response.code != "binary" and classes > max(r_units, 2):
             code = easy_code(code, slides, chance)
-        stand_in = StandIn(projector.sample, code, units, sockets, scenario.crossbar, chance)
+        stand_in = StandIn(
+            projector.sample, len(slides), code, units, sockets, scenario.crossbar, chance
+        )
         for step in range(steps):
             stand_in.learn(*projector.show(_BATCH), done=step / steps)
             progress("Designing the board", step + 1, steps)
@@ -66,7 +68,7 @@ def design_board(
     return board, code
 
 
-def search_steps(slides: int, effort: float) -> int:
+def _steps(slides: int, effort: float) -> int:
     return round(effort * min(max(130 * slides**0.5, 1500), 32_000))
 
 

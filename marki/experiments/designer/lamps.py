@@ -36,7 +36,7 @@ def _likeness(slides: Slides, classes: int) -> Floats:
     products = means @ means.T
     apart = products.diagonal() + products.diagonal()[:, None] - 2 * products
     pairs = ~np.eye(classes, dtype=np.bool_)
-    likeness = np.exp(-2 * apart / (apart[pairs].mean() + 1e-9))
+    likeness = np.exp(-apart / (apart[pairs].mean() + 1e-9))
     return np.asarray(likeness / likeness[pairs].mean())
 
 

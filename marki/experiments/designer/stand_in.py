@@ -17,7 +17,7 @@ _SENSITIVE_WITHIN = 4.0  # leads either side of its threshold at which a unit st
 _FIRING_IS_SHARP_AT = 0.7  # share of the search
 _LEADS_HARDEN_FROM, _LEADS_ARE_WHOLE_AT = 0.5, 0.95
 _METERS_SHARE = 0.5  # of the loss by meters, beside the loss by lamps
-_LEAST_WEIGHT = 0.4  # with 63 units to an R-unit; a unit that is not heard would stop learning
+_LEAST_WEIGHT = 0.3  # with 63 units to an R-unit; a unit that is not heard would stop learning
 
 
 class _Adam:
@@ -39,6 +39,7 @@ class StandIn:
     def __init__(
         self,
         sample: Bools,
+        slides: int,
         code: Bools,
         units: int,
         sockets: int,
@@ -54,12 +55,16 @@ class StandIn:
 
         # A cell that never changes gets no gradient, so it must start without leads.
         varies = sample.any(axis=0) & ~sample.all(axis=0)
-        self._bids = _Adam(chance.normal(0, 0.5, (cells, units)) * varies[:, None], 0.1, 0.005)
+        bids = chance.normal(0, 0.5, (cells, units)) * varies[:, None]
+        self._bids = _Adam(bids, rate=0.08, decay=0.004)
         self._prices = np.zeros(cells, np.float32)
         self._leads = np.empty((cells, units), np.float32)
-        self._eagerness = _Adam(np.zeros(units), 0.1)  # excitation over threshold, on average
-        self._weights = _Adam(chance.normal(0, 1e-3, self._feeds.shape) * self._feeds, 0.01, 0.05)
-        self._biases = _Adam(np.zeros(r_units), 0.01)
+        self._eagerness = _Adam(np.full(units, -2.0), rate=0.1)  # mean excitation over threshold
+
+        # Few slides leave the motors' weights vague, so the board must not need exact ones.
+        weights = chance.normal(0, 1e-3, self._feeds.shape) * self._feeds
+        self._weights = _Adam(weights, rate=0.01, decay=min(2500 / slides, 0.5))
+        self._biases = _Adam(np.zeros(r_units), rate=0.01)
 
     def learn(self, lit: Bools, labels: Ints, *, done: float) -> None:
         """One step on one batch; `done` runs from 0 to 1 over the search."""
