@@ -1,6 +1,7 @@
 """SimPy keeps the clock, in whole microseconds, for the operator and the journal."""
 
 import bisect
+import functools
 from collections.abc import Callable, Generator, Iterable
 
 import simpy
@@ -83,9 +84,9 @@ class Simulation:
         env, due_us = self.env, self._due_us
         yield from self._reach(self.now_us)
         self.operator.spec[0]["row"] = 0
-        for until_us in iter(
-            bound(work, self.operator, self.machine, tape, self.probe), TAPE_ENDED
-        ):
+        # Binding takes about a millisecond, which only a tape of many events wins back.
+        tie = functools.partial if self.fast_forward else bound
+        for until_us in iter(tie(work, self.operator, self.machine, tape, self.probe), TAPE_ENDED):
             yield env.timeout(until_us - env.now)
             if self.fast_forward or (due_us and due_us[0] == until_us):
                 yield from self._reach(until_us)
