@@ -14,6 +14,7 @@ from marki.cli import options
 from marki.cli.terminal import duration, glyphs, say, say_json, say_table
 from marki.errors import MarkiError
 from marki.files import refuse_to_replace
+from marki.wording import counted
 
 if TYPE_CHECKING:
     from marki.api.run import Run
@@ -146,10 +147,10 @@ def _say_trace(run: "Run", weights: "WeightTrace") -> None:
     (first, last), (start_s, end_s) = weights.presentation[[0, -1]], weights.time_s[[0, -1]]
     say(run.summary["title"] or "marki", bold=True)
     if rows == 1:
-        say(f"{pots:,} potentiometers after presentation {last:,}, at {duration(end_s)}.")
+        say(f"{counted(pots, 'potentiometer')} after presentation {last:,}, at {duration(end_s)}.")
     else:
         say(
-            f"{pots:,} potentiometers at {rows:,} instants, from presentation {first:,} to"
+            f"{counted(pots, 'potentiometer')} at {rows:,} instants, from presentation {first:,} to"
             f" {last:,}: {duration(end_s - start_s)} of machine time."
         )
     say(

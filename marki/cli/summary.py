@@ -8,10 +8,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from marki.cli.terminal import duration, retina_lines, say, say_json, say_table
+from marki.wording import counted
 
 if TYPE_CHECKING:
     from marki.api.run import Run
     from marki.experiments.diagnosis import Finding
+
+_NOUNS = {"a_units": "A-unit", "r_units": "R-unit"} | {
+    f"{noun}s": noun for noun in ("potentiometer", "presentation", "correction", "epoch")
+}
 
 
 def say_summary(run: "Run", *, as_json: bool, report: bool = False) -> None:
@@ -77,12 +82,13 @@ def _figures(summary: dict[str, Any], preset: str) -> list[tuple[str, str]]:
         for name, title in (("train", "Training set"), ("test", "Test set"))
         if (by_meters := summary[f"{name}_accuracy"]) is not None
     ]
-    machine = "{a_units:,} A-units, {potentiometers:,} potentiometers, {r_units} R-units"
-    work = "{presentations:,} presentations and {corrections:,} corrections in {epochs:,} epochs"
+    machine = "{a_units}, {potentiometers}, {r_units}"
+    work = "{presentations} and {corrections} in {epochs}"
+    counts = {key: counted(summary[key], noun) for key, noun in _NOUNS.items()}
     times = duration(summary["machine_time_s"]), duration(summary["train_wall_s"])
     return [
-        ("Machine", f"{preset}: {machine.format_map(summary)}"),
-        ("Training", work.format_map(summary)),
+        ("Machine", f"{preset}: {machine.format_map(counts)}"),
+        ("Training", work.format_map(counts)),
         ("Learning rate", f"{summary['learning_rate']:.4g} V per correction in the first epoch"),
         ("Time", "{} on the machine, {} on the wall clock".format(*times)),
         *scores,

@@ -21,7 +21,7 @@ def in_words(entry: Entry) -> str:
         return f"lamp at {entry.value:.0%}"
     device, state = _DEVICES[entry.kind]
     which = (
-        f"{device} {entry.units[0]}" if len(entry.units) == 1 else f"{len(entry.units)} {device}s"
+        f"{device} {entry.units[0]}" if len(entry.units) == 1 else f"{len(entry.units):,} {device}s"
     )
     if entry.kind == "moved-lead":
         return f"{which} {state} to cell {entry.value:.0f}"

@@ -12,6 +12,7 @@ from PIL import Image
 
 from marki.files import replacing
 from marki.views.style import figure_bytes
+from marki.wording import counted
 
 
 def data_uri(picture: Figure | Image.Image) -> str:
@@ -35,6 +36,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.filters.update(
+        counted=counted,
         data_uri=data_uri,
         percent=lambda share: "n/a" if share is None else f"{100 * share:.1f}\N{NO-BREAK SPACE}%",
         thousands="{:,}".format,
