@@ -56,15 +56,10 @@ def sweep(
         source, options.overrides(assignments, seed), vary=_grid(vary), **table
     )
     out = out or folder_of(source) or _left_off(scenario) or options.new_folder(source, "-sweep")
-    try:
-        with progress_bars() as progress:
-            result = marki.sweep(
-                scenario, jobs=jobs, scheduler=scheduler, out=out, force=force, progress=progress
-            )
-    except (KeyboardInterrupt, MarkiError, OSError) as interruption:
-        if _left_off(scenario, [out]):
-            interruption.add_note(f"The same command goes on from the runs kept in {out}")
-        raise
+    with progress_bars() as progress:
+        result = marki.sweep(
+            scenario, jobs=jobs, scheduler=scheduler, out=out, force=force, progress=progress
+        )
     _say_results(result, out, as_json=as_json)
 
 
@@ -85,11 +80,11 @@ def _grid(options_given: Sequence[str]) -> dict[str, list[Any]]:
     return grid
 
 
-def _left_off(scenario: "Scenario", among: Sequence[Path] = ()) -> Path | None:
+def _left_off(scenario: "Scenario") -> Path | None:
     """Where this very sweep was interrupted, if it was."""
     from marki.records.sweep_folder import SweepFolder
 
-    paths = among or sorted(Path("runs").glob("*-sweep-*"))
+    paths = sorted(Path("runs").glob("*-sweep-*"))
     return next((path for path in paths if SweepFolder(path).left_off(scenario)), None)
 
 

@@ -69,7 +69,13 @@ class SweepFolder(Store):
         self.write_text("scenario.toml", to_toml(scenario))
         self.write_text("runs.jsonl", _lines(finished))
         with (self.path / "runs.jsonl").open("a", encoding="utf-8") as log:
-            yield lambda more: print(_lines(more), end="", file=log, flush=True)
+            try:
+                yield lambda more: print(_lines(more), end="", file=log, flush=True)
+            except BaseException as interruption:
+                interruption.add_note(
+                    f"Finished runs are kept. Go on with: marki sweep {self.path}"
+                )
+                raise
 
     def has_run(self, name: str) -> bool:
         return (self.path / name / "summary.json").is_file()

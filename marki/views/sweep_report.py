@@ -15,7 +15,7 @@ _MOST_ROWS = 500
 
 def sweep_report(results: Results, plot: Figure) -> str:
     scenario = results.scenario
-    example = next((row for row in reversed(results.rows) if not row["error"]), results.rows[0])
+    example = next(row for row in reversed(results.rows) if not row["error"])
     rerun = ["marki", "run", "scenario.toml", "--seed", str(example["seed"])]
     for key, value in example["settings"].items():
         rerun += ["--set", f"{key}={spelt(value)}"]

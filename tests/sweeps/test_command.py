@@ -73,10 +73,15 @@ def test_it_goes_on_after_ctrl_c(again, monkeypatch):
         return score(trainer)
 
     monkeypatch.setattr(batch, "score", last_is_interrupted)
-    assert "The same command goes on" in command(line, status=130).stderr
+    assert "Go on with: marki sweep" in command(line, status=130).stderr
     assert "3 of 4 runs are already done" in command(again or line).stderr
     assert len(calls) == 5
     assert [path.name for path in Path("runs").iterdir()] == ["bars-sweep-1"]
+
+
+def test_a_sweep_whose_runs_all_fail_says_why():
+    result = command(f"sweep bars {QUICK} --vary patchboard.excitatory=900,1000", status=2)
+    assert re.search("Every run failed.*sockets", result.stderr)
 
 
 def test_an_ablation_prints_its_ranking():

@@ -87,7 +87,7 @@ class Results:
             return [n for n in names if any(measured(row, n) is not None for row in self.rows)]
 
         usual = available(["test_accuracy", "train_accuracy", "train_lamp_accuracy"])[:2]
-        return available(self.scenario.sweep.measures or ()) or usual or ["train_accuracy"]
+        return available(self.scenario.sweep.measures or ()) or usual
 
     def values(self, measure: str | None = None) -> Floats:
         """(point, seed), with NaN where a run failed. By default, of the first measure."""

@@ -65,7 +65,9 @@ def run_sweep(
             left -= len(outcomes)
             progress("Sweeping", total - left, total)
 
-    blank = dict.fromkeys(next(iter(finished.values()), ()))
+    if not finished:
+        raise MarkiError(f"Every run failed. {min(errors.values())}")
+    blank = dict.fromkeys(next(iter(finished.values())))
 
     def row(point: Point, seed: int) -> Row:
         summary, name = finished.get((point.digest, seed)), _run_name(point, seed)

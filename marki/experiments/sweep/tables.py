@@ -38,7 +38,7 @@ def _settings(results: Results) -> tuple[list[str], dict[str, list[str]]]:
 
 
 def _runs(results: Results, keys: list[str], values: dict[str, list[str]]) -> Table:
-    first = next((row for row in results.rows if not row["error"]), {})
+    first = next(row for row in results.rows if not row["error"])
     figures = [k for k in first if k not in _NOT_RESULTS and not isinstance(first[k], list | dict)]
     figures += [name for name in results.measures if name not in figures]
     return ["point", *keys, "seed", *figures, "out", "error"], (

@@ -2,6 +2,9 @@
 
 import contextlib
 import logging
+import os
+import threading
+import time
 import uuid
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -55,18 +58,37 @@ class _Processes:
     def each(
         self, work: Callable[[Task, Load], Result], jobs: Sequence[tuple[Task, Load]]
     ) -> Iterator[tuple[Task, Result]]:
+        if not jobs:
+            return
         parallel = joblib.Parallel(
             self.count if len(jobs) > 1 else 1,
             return_as="generator_unordered",
             batch_size=1,
             mmap_mode="c",  # large slides are shared, and numba must see them as writable
+            initializer=_end_with_parent,
         )
+        results = parallel(joblib.delayed(_paired)(work, *job) for job in jobs)
         try:
-            yield from parallel(joblib.delayed(_paired)(work, *job) for job in jobs)
+            for result in results:  # noqa: UP028, since yield from would close it too soon
+                yield result
         except BrokenExecutor:
             raise MarkiError(
                 "A worker process was killed, most likely for lack of memory. Use fewer jobs."
             ) from None
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # that tasks were left undone
+                results.close()
+
+
+def _end_with_parent() -> None:
+    """The workers of a sweep that is killed would otherwise stay for minutes."""
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
 
 
 def _paired(work: Callable[[Task, Load], Result], task: Task, load: Load) -> tuple[Task, Result]:
@@ -96,8 +118,8 @@ class _Cluster:
                 yield tasks.pop(future), future.result()
             except KilledWorker:
                 lost += 1
-            except (CancelledError, OSError) as error:
-                raise MarkiError(f"The Dask scheduler was lost: {error}") from None
+            except CancelledError:
+                raise MarkiError("The Dask scheduler was lost, or cancelled the work.") from None
             except ImportError as error:
                 raise MarkiError(
                     f"{error}, on the cluster. Install marki for the scheduler and every worker."
@@ -119,15 +141,24 @@ def _itself(load: Load) -> Load:
     return load
 
 
-def _connect(address: str) -> "Client":
+@contextlib.contextmanager
+def _connect(address: str) -> Iterator["Client"]:
     try:
         from distributed import Client
     except ImportError:
         raise MarkiError('A scheduler needs Dask. Add it with: pip install "marki[dask]"') from None
     try:
-        return Client(address, timeout=_CONNECT_S, set_as_default=False, name="marki")
+        client = Client(address, timeout=_CONNECT_S, set_as_default=False, name="marki")
     except (OSError, ValueError) as error:
         raise MarkiError(
             f"No Dask scheduler answers at {address!r} ({error}). Give the address that"
             " dask scheduler printed, such as tcp://127.0.0.1:8786."
         ) from None
+    try:
+        yield client
+    finally:
+        # Closing a client that has lost its scheduler logs a traceback of no use to anyone.
+        logger = logging.getLogger("distributed.client")
+        was, logger.disabled = logger.disabled, True
+        client.close()
+        logger.disabled = was
