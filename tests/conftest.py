@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+os.environ["SCIPY_ARRAY_API"] = "1"  # or scikit-learn skips one of its estimator checks
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -16,20 +18,24 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def lacking(reason):
-    """Skip on a user's machine; in CI everything must be there."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """A user's machine may lack a program or a data set. CI may not."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and not hasattr(report, "wasxfail"):
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr}"
+    return report
 
 
 @pytest.fixture(scope="session")
 def reference_data():
     """The folder of public data sets that MARKI_DATA names."""
     if not os.environ.get("MARKI_DATA"):
-        lacking("set MARKI_DATA to the folder of reference data")
+        pytest.skip("set MARKI_DATA to the folder of reference data")
     return Path(os.environ["MARKI_DATA"]).resolve()
 
 
 @pytest.fixture(scope="session")
 def program():
     """Find an outside program, such as `program("ngspice")`."""
-    return lambda name: shutil.which(name) or lacking(f"{name} is not installed")
+    return lambda name: shutil.which(name) or pytest.skip(f"{name} is not installed")

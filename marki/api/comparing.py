@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from marki.api.run import Run
 from marki.arrays import Array
 from marki.errors import MarkiError
 from marki.experiments.building import build_parts, stimuli_for
@@ -16,8 +17,9 @@ from marki.experiments.planes import Plane, Surface
 from marki.files import refuse_to_replace, replacing
 from marki.learners.least_squares import GradientDescent, Lms
 from marki.progress import Progress, unwatched
+from marki.records.folder import RunFolder
 from marki.records.store import Store
-from marki.settings.loading import Overrides, ScenarioSource, scenario_or_data, to_toml
+from marki.settings.loading import Overrides, ScenarioSource, scenario_or_data
 from marki.sheets import write_sheet
 
 if TYPE_CHECKING:
@@ -33,7 +35,8 @@ _SUMMARY = "comparison.json"  # written last: it marks a finished comparison, an
 class Comparison:
     """What `marki.compare` returns."""
 
-    def __init__(self, contest: Contest, progress: Progress = unwatched) -> None:
+    def __init__(self, contest: Contest, run: Run, progress: Progress = unwatched) -> None:
+        self.run = run  # the hardware's, to trace, explain or classify with
         self._contest = contest
         self.scenario = contest.scenario
         self.summary: dict[str, Any] = contest.summary(progress) | {"out": None}
@@ -50,15 +53,27 @@ class Comparison:
 
     def figures(self) -> dict[str, "Plot"]:
         """Every plot that suits the data and the rows, as matplotlib figures by name."""
-        return dict(self._figures())
+        return dict(self._figures)
 
-    def save(self, out: str | Path, *, force: bool = False) -> None:
-        """Write the table, the traces and the plots. With `force`, other files there are spared."""
-        refuse_to_replace(Path(out), force=force)
-        folder = Store(Path(out).absolute())
-        _clear(folder)
-        files = ["scenario.toml", "learners.csv", "curves.csv"]
-        folder.write_text("scenario.toml", to_toml(self.scenario))
+    def write_report(self) -> Path:
+        """Write report.html into the folder: the tables and plots, then the hardware's run."""
+        from marki.views.standings import bound_table, score_table
+
+        return self.run.write_report(
+            comparison={
+                "scores": score_table(self.summary["learners"]),
+                "bounds": bound_table(self.summary["novikoff"]),
+                "figures": self.figures(),
+            }
+        )
+
+    def save(self, out: str | Path) -> None:
+        """Write the hardware's run, the table, the traces and the plots into a new folder."""
+        self.run.save(out)
+        self._write(Store(Path(out).absolute()))
+
+    def _write(self, folder: Store) -> None:
+        files = ["learners.csv", "curves.csv"]
         with replacing(folder.path / "learners.csv") as draft:
             write_sheet(draft, _COLUMNS, ([row[c] for c in _COLUMNS] for row in self.rows.values()))
         with replacing(folder.path / "curves.csv") as draft:
@@ -70,14 +85,18 @@ class Comparison:
 
         from marki.views.style import save_figure
 
-        for name, figure in self._figures():
+        for name, figure in self._figures:
             files.append(f"{name}.png")
             save_figure(figure, folder.path / files[-1])
         self.summary["files"] = files
         folder.write_json(_SUMMARY, {k: v for k, v in self.summary.items() if k != "out"})
         self.summary["out"] = str(folder.path)
 
-    def _figures(self) -> Iterator[tuple[str, "Plot"]]:
+    @cached_property
+    def _figures(self) -> list[tuple[str, "Plot"]]:
+        return list(self._draw())
+
+    def _draw(self) -> Iterator[tuple[str, "Plot"]]:
         from marki.views import comparison, planes
 
         contest, train = self._contest, self._contest.stimuli.train
@@ -134,9 +153,13 @@ def compare(
     if out is not None:
         refuse_to_replace(Path(out), force=force)
     stimuli = stimuli_for(scenario, progress)
-    contest = Contest(scenario, stimuli, build_parts(scenario, stimuli, progress))
-    contest.train(progress)
-    comparison = Comparison(contest, progress)
+    parts = build_parts(scenario, stimuli, progress)
+    contest = Contest(scenario, stimuli, parts)
     if out is not None:
-        comparison.save(out, force=force)
+        _clear(Store(Path(out)))
+    folder = RunFolder.create(out, scenario, stimuli, parts, force=force)
+    contest.train(folder, progress)
+    comparison = Comparison(contest, Run(folder, temporary=out is None), progress)
+    if out is not None:
+        comparison._write(folder)
     return comparison

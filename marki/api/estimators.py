@@ -10,7 +10,7 @@ import numpy as np
 from marki.arrays import Array, Bools, Floats, Ints
 from marki.errors import MarkiError
 from marki.experiments.building import build_parts
-from marki.experiments.scoring import settled_look
+from marki.experiments.scoring import settled_meters
 from marki.experiments.training import Trainer
 from marki.learners.backprop import Backprop
 from marki.learners.examples import Examples
@@ -241,11 +241,9 @@ class MarkIClassifier(_Classifier):
         # joblib can load arrays read-only, for which the machine would be compiled anew.
         needs = self.scenario_, *copy.deepcopy((self.parts_, self.machine_))
         on_switches = self.recipe_.framing == "switches"
-        meter_v = [
-            settled_look(*needs, light, on_switches=on_switches).r_units.meter_v
-            for light in prepare(self.recipe_, self._folded(X))
-        ]
-        scores: Floats = np.array(meter_v) @ np.where(self.parts_.code, 1.0, -1.0).T
+        light = prepare(self.recipe_, self._folded(X))
+        meter_v = settled_meters(*needs, light, on_switches=on_switches)
+        scores: Floats = meter_v @ np.where(self.parts_.code, 1.0, -1.0).T
         return scores
 
     def __sklearn_tags__(self) -> Any:

@@ -16,7 +16,7 @@ from marki.experiments import revisiting
 from marki.experiments.diagnosis import Finding
 from marki.experiments.explanation import Explanation, explain
 from marki.experiments.replay import replay
-from marki.experiments.scoring import settled_look
+from marki.experiments.scoring import settled_look, settled_meters
 from marki.files import refuse_to_replace
 from marki.hardware.codes import nearest_class
 from marki.hardware.machine import Machine, weights_v
@@ -97,7 +97,13 @@ class Run:
         """One presentation in numbers, from the cells to the shafts."""
         return explain(*revisiting.reread(self.folder, presentation))
 
-    def write_report(self, path: str | Path | None = None, *, force: bool = False) -> Path:
+    def write_report(
+        self,
+        path: str | Path | None = None,
+        *,
+        force: bool = False,
+        comparison: dict[str, Any] | None = None,
+    ) -> Path:
         """Write the run as one offline page; by default, as report.html in its own folder."""
         from marki.views.pages import write_page
         from marki.views.report import report_page
@@ -106,7 +112,9 @@ class Run:
             refuse_to_replace(Path(path), force=force)
         path = self.folder.path / "report.html" if path is None else Path(path)
         weights = self.trace.plot(title="")
-        write_page(path, report_page(self.folder, self.summary, self.diagnosis, weights))
+        write_page(
+            path, report_page(self.folder, self.summary, self.diagnosis, weights, comparison)
+        )
         return path
 
     def write_vcd(
@@ -145,7 +153,16 @@ class Run:
         return self.classify_all([image])[0]
 
     def classify_all(self, images: Sequence[Any]) -> list[Reading]:
-        return [self._read(light) for light in prepare(self.folder.recipe, images)]
+        parts, light = self.folder.parts, prepare(self.folder.recipe, images)
+        meters_v = settled_meters(
+            self.scenario, parts, self._machine, light, on_switches=self._on_switches
+        )
+        blanks = is_blank(light) & (self.folder.recipe.framing == "fit")
+        answers = zip(nearest_class(meters_v, parts.code), meters_v, blanks, strict=True)
+        return [
+            Reading(None if blank else self.classes[answer], meter_v > 0, meter_v)
+            for answer, meter_v, blank in answers
+        ]
 
     def classify_files(self, files: Sequence[str | Path]) -> list[tuple[str, Reading]]:
         """A named reading for each picture or, if the run is of a table, each row of each file."""
@@ -160,7 +177,9 @@ class Run:
 
     def retina(self, light: Bytes) -> Bools:
         """The S-units that a slide closes on this machine."""
-        return self._shown(light).s_relays.closed.reshape(light.shape).astype(np.bool_)
+        needs = self.scenario, self.folder.parts, self._machine
+        seen = settled_look(*needs, light, on_switches=self._on_switches)
+        return seen.s_relays.closed.reshape(light.shape).astype(np.bool_)
 
     def save(self, out: str | Path) -> None:
         """Copy the run to a new folder."""
@@ -179,15 +198,3 @@ class Run:
     @property
     def _on_switches(self) -> bool:
         return self.folder.recipe.framing == "switches"
-
-    def _shown(self, light: Bytes) -> Machine:
-        parts = self.folder.parts
-        return settled_look(
-            self.scenario, parts, self._machine, light, on_switches=self._on_switches
-        )
-
-    def _read(self, light: Bytes) -> Reading:
-        meter_v = self._shown(light).r_units.meter_v
-        label = self.classes[int(nearest_class(meter_v, self.folder.parts.code))]
-        blank = is_blank(light) and self.folder.recipe.framing == "fit"
-        return Reading(None if blank else label, meter_v > 0, meter_v)

@@ -1,9 +1,6 @@
 """Making runs: build, train, save."""
 
 import contextlib
-import shutil
-import tempfile
-import weakref
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -35,11 +32,8 @@ def run(
     stimuli = stimuli_for(scenario, progress)
     parts = build_parts(scenario, stimuli, progress)
     trainer = Trainer(scenario, stimuli, parts, traced=True)
-    path = Path(tempfile.mkdtemp(prefix="marki-") if out is None else out).absolute()
-    folder = RunFolder.create(path, scenario, stimuli, parts, force=force)
-    if out is None:
-        weakref.finalize(folder, shutil.rmtree, path, ignore_errors=True)
-    with _resumable(None if out is None else path):
+    folder = RunFolder.create(out, scenario, stimuli, parts, force=force)
+    with _resumable(None if out is None else folder.path):
         train_on_record(trainer, folder, progress=progress)
     return Run(folder, temporary=out is None)
 

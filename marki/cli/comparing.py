@@ -3,14 +3,14 @@
 import textwrap
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 
 import marki
 from marki.cli import options
 from marki.cli.summary import shortest
-from marki.cli.terminal import duration, progress_bars, say, say_json, say_table
+from marki.cli.terminal import progress_bars, say, say_json, say_table
+from marki.views.standings import bound_table, score_table
 
 _MOST_R_UNITS_SHOWN = 12
 
@@ -21,6 +21,7 @@ _MOST_R_UNITS_SHOWN = 12
 @options.seed_option
 @options.set_option
 @options.force_option
+@options.report_option
 @options.json_option
 def compare(
     scenario: str,
@@ -28,6 +29,7 @@ def compare(
     seed: int | None,
     assignments: tuple[str, ...],
     force: bool,
+    no_report: bool,
     as_json: bool,
 ) -> None:
     """Set the hardware beside the software learners.
@@ -44,7 +46,7 @@ def compare(
     for text in textwrap.wrap(result.scenario.notes, 96):
         line(text)
     line()
-    say_table(_scores(summary["learners"]), err=as_json, header=True)
+    say_table(score_table(summary["learners"]), err=as_json, header=True)
     line("  Accuracy is by meters, then by lamps.")
     if summary["inputs"] == "columns":
         line("  The software learned from the raw columns, and the machines from bars.")
@@ -53,54 +55,13 @@ def compare(
     if findings := summary["novikoff"]:
         line()
         line("Novikoff's bound on the perceptron's corrections", bold=True)
-        say_table(_bounds(findings[:_MOST_R_UNITS_SHOWN]), err=as_json, header=True)
+        say_table(bound_table(findings[:_MOST_R_UNITS_SHOWN]), err=as_json, header=True)
         if len(findings) > _MOST_R_UNITS_SHOWN:
             line("  The other R-units are in comparison.json.")
     line()
     plots = [name for name in summary["files"] if name.endswith(".png")]
     line(f"Saved in {shortest(Path(summary['out']))}: {', '.join(plots)}")
+    if not no_report:
+        line(f"Open {shortest(result.write_report())} for the whole story.")
     if as_json:
         say_json(summary)
-
-
-def _scores(rows: list[dict[str, Any]]) -> list[list[str]]:
-    def scores(row: dict[str, Any], name: str) -> str:
-        by_meters, by_lamps = row[f"{name}_accuracy"], row[f"{name}_lamp_accuracy"]
-        return "-" if by_meters is None else f"{by_meters:6.1%} {by_lamps:6.1%}"
-
-    heading = ["Learner", "Weights", "Training set", "Test set", "Presentations", "Time", "Stopped"]
-    return [heading] + [
-        [
-            row["name"],
-            f"{row['weights']:7,}",
-            scores(row, "train"),
-            scores(row, "test"),
-            f"{row['presentations']:13,}",
-            duration(row["train_wall_s"]),
-            row["stopped"],
-        ]
-        for row in rows
-    ]
-
-
-def _bounds(findings: list[dict[str, Any]]) -> list[list[str]]:
-    def bound(found: dict[str, Any]) -> str:
-        if found["separable"] is None:
-            return "undecided: too many inputs, or too thin a margin"
-        if not found["separable"]:
-            return "none: not linearly separable"
-        if found["bound"] is None:
-            return "none: it needs a zero start"
-        widened = found["widened_bound"]
-        note = f" ({widened:,} with the margin and schedule in use)" if widened else ""
-        return f"{found['bound']:,}{note}"
-
-    return [["R-unit", "D", "Margin", "Corrections", "Bound"]] + [
-        [
-            str(found["r_unit"]),
-            *("-" if found[key] is None else f"{found[key]:.4g}" for key in ("radius", "margin")),
-            f"{found['corrections']:,}",
-            bound(found),
-        ]
-        for found in findings
-    ]

@@ -11,10 +11,10 @@ import click
 import marki
 from marki import limits
 from marki.cli import options
-from marki.cli.terminal import duration, glyphs, say, say_json, say_table
+from marki.cli.terminal import glyphs, say, say_json, say_table
 from marki.errors import MarkiError
 from marki.files import refuse_to_replace
-from marki.wording import counted
+from marki.wording import counted, duration
 
 if TYPE_CHECKING:
     from marki.api.run import Run

@@ -19,6 +19,7 @@ set_option = click.option(
 seed_option = click.option("--seed", type=int, help="Seed of the board, the devices and the noise.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 force_option = click.option("--force", is_flag=True, help="Replace what is already there.")
+report_option = click.option("--no-report", is_flag=True, help="Do not write report.html.")
 out_option = click.option(
     "--out", type=PATH, metavar="DIR", help="Where to write; by default a new folder under runs/."
 )

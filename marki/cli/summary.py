@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from marki.cli.terminal import duration, retina_lines, say, say_json, say_table
-from marki.wording import counted
+from marki.cli.terminal import retina_lines, say, say_json, say_table
+from marki.wording import counted, duration
 
 if TYPE_CHECKING:
     from marki.api.run import Run

@@ -56,13 +56,6 @@ def retina_lines(lit: Any) -> list[str]:
     return [edge.join(corners[:2]), *(down + line + down for line in body), edge.join(corners[2:])]
 
 
-def duration(seconds: float) -> str:
-    for unit, size in (("days", 86_400), ("h", 3600), ("min", 60), ("s", 1)):
-        if seconds >= 1.5 * size:
-            return f"{seconds / size:,.1f} {unit}"
-    return f"{seconds * 1000:.1f} ms" if seconds < 0.1 else f"{seconds:.2f} s"
-
-
 @contextlib.contextmanager
 def progress_bars() -> Iterator[Progress]:
     """A bar for each job, on stderr, where that is a terminal."""

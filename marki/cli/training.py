@@ -10,8 +10,6 @@ from marki.cli.summary import say_summary
 from marki.cli.sweeping import sweep
 from marki.cli.terminal import progress_bars
 
-report_option = click.option("--no-report", is_flag=True, help="Do not write report.html.")
-
 
 @click.command()
 @click.argument("scenario")
@@ -19,7 +17,7 @@ report_option = click.option("--no-report", is_flag=True, help="Do not write rep
 @options.seed_option
 @options.set_option
 @options.force_option
-@report_option
+@options.report_option
 @options.json_option
 def run(
     scenario: str,
@@ -50,7 +48,7 @@ def run(
 @options.seed_option
 @options.set_option
 @options.force_option
-@report_option
+@options.report_option
 @options.json_option
 def train(
     data: Path,
@@ -82,7 +80,7 @@ def train(
 
 @click.command()
 @click.argument("run", type=options.PATH)
-@report_option
+@options.report_option
 @options.json_option
 def resume(run: Path, no_report: bool, as_json: bool) -> None:
     """Finish an interrupted run from its last checkpoint.

@@ -19,10 +19,13 @@ from marki.experiments.entrants import (
     look,
     software_entrants,
 )
+from marki.experiments.recording import finish
 from marki.experiments.training import Trainer, lessons
 from marki.hardware.parts import Parts
 from marki.learners.trace import next_round_number
 from marki.progress import Progress, unwatched
+from marki.records.folder import RunFolder
+from marki.records.recorder import Recorder
 from marki.settings.scenario import Scenario
 from marki.stimuli.slides import Slides, Stimuli
 
@@ -51,10 +54,14 @@ class Contest:
     def entrants(self) -> list[Entrant]:
         return [*self.machines, *self.software]
 
-    def train(self, progress: Progress = unwatched) -> None:
-        """The software learns each epoch as the hardware sees it, and then goes on alone."""
+    def train(self, folder: RunFolder, progress: Progress = unwatched) -> None:
+        """The software learns each epoch as the hardware sees it, and then goes on alone.
+
+        `folder` becomes the hardware's ordinary run.
+        """
+        recorder = Recorder(folder, self.hardware.trainer.simulation)
         most = self.scenario.training.epochs
-        for epoch in self._epochs(self.hardware):
+        for epoch in self._epochs(self.hardware, recorder):
             learning = [one for one in self.software if not one.learner.verdict]
             for entrant in learning:
                 self._teach(entrant)
@@ -78,6 +85,7 @@ class Contest:
                     ideal.extend_curve(_see(ideal, self.watched))
                 progress("Training the ideal machine", epoch, most)
         self.hardware.trainer.break_after_training()
+        finish(self.hardware.trainer, recorder)
 
     def summary(self, progress: Progress = unwatched) -> dict[str, Any]:
         """Score everyone. The software is scored on what the hardware sees at its own test."""
@@ -96,10 +104,12 @@ class Contest:
             "novikoff": self._witness.findings(progress) if self._witness else [],
         }
 
-    def _epochs(self, machine: MachineEntrant) -> Iterator[int]:
+    def _epochs(self, machine: MachineEntrant, recorder: Recorder | None = None) -> Iterator[int]:
         """Train a machine, pausing after each epoch with any activity it kept in `_latest`."""
         trainer = machine.trainer
         for tape in trainer.tapes():
+            if recorder:
+                recorder.note(tape)
             if trainer.keep_activity:
                 self._latest.rows[tape.slide] = tape.activity
             epochs, shown = trainer.position

@@ -46,13 +46,28 @@ def settled_look(
 ) -> Machine:
     """A twin that has had darkness and then one slide for as long as it needs.
 
-    What it reads depends on nothing that was shown before.
+    So long a look averages the noise away, and forgets all that was shown before.
     """
-    tray = np.stack([np.zeros_like(light), light])
+    return _settle(scenario, parts, machine, light[None], on_switches)[0]
+
+
+def settled_meters(
+    scenario: Scenario, parts: Parts, machine: Machine, light: Bytes, *, on_switches: bool
+) -> Floats:
+    """(slide, R-unit): the meters after a `settled_look` at each slide."""
+    return _settle(scenario, parts, machine, light, on_switches)[1]
+
+
+def _settle(
+    scenario: Scenario, parts: Parts, machine: Machine, light: Bytes, on_switches: bool
+) -> tuple[Machine, Floats]:
+    tray = np.concatenate([np.zeros((1, *light.shape[1:]), np.uint8), light])
     simulation = onlooker(scenario, parts, machine, tray, on_switches)
     simulation.operator.spec[0]["exposure_us"] = _LONG_LOOK_US
-    _look(simulation, np.arange(2))
-    return simulation.machine
+    machine = simulation.machine
+    machine.cells.spec[0]["noise_v"] = machine.r_units.spec[0]["noise_v"] = 0
+    darkness_first = np.outer(np.arange(1, len(tray)), [0, 1]).ravel()
+    return machine, _look(simulation, darkness_first).meter_v[1::2]
 
 
 def onlooker(

@@ -2,6 +2,9 @@
 
 import dataclasses
 import platform
+import shutil
+import tempfile
+import weakref
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from importlib.metadata import version
@@ -45,15 +48,27 @@ class RunFolder(Store):
 
     @classmethod
     def create(
-        cls, path: Path, scenario: Scenario, stimuli: Stimuli, parts: Parts, *, force: bool = False
+        cls,
+        out: str | Path | None,
+        scenario: Scenario,
+        stimuli: Stimuli,
+        parts: Parts,
+        *,
+        force: bool = False,
     ) -> Self:
-        """Store all that is known before training. With `force`, other files there are spared."""
+        """Store all that is known before training. With `force`, other files there are spared.
+
+        With no `out`, the folder is temporary and lasts as long as the returned object.
+        """
+        path = Path(tempfile.mkdtemp(prefix="marki-") if out is None else out).absolute()
         refuse_to_replace(path, force=force)
         bench = {name: file.read_bytes() for name, file in in_effect(scenario).measured if file}
         for pattern in _OWN_FILES:
             for stale in path.glob(pattern):
                 stale.unlink()
         folder = cls(path)
+        if out is None:
+            weakref.finalize(folder, shutil.rmtree, path, ignore_errors=True)
         copies = {name: Path("measured", f"{name}.csv") for name in bench}
         for name, copy in copies.items():
             with replacing(path / copy) as draft:

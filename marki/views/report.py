@@ -31,12 +31,18 @@ def overview(
 
 
 def report_page(
-    folder: RunFolder, summary: Mapping[str, Any], findings: Sequence[Finding], weights: Plot
+    folder: RunFolder,
+    summary: Mapping[str, Any],
+    findings: Sequence[Finding],
+    weights: Plot,
+    comparison: Mapping[str, Any] | None = None,
 ) -> str:
+    """With `comparison`, the values of compare.html, the software learners open the page."""
     end_us = round(summary["machine_time_s"] * 1e6)
     journal = sorted(folder.journal, key=lambda entry: entry.time_us)
     return render_page(
-        "run.html",
+        "compare.html" if comparison else "run.html",
+        comparison=comparison,
         **overview(folder, summary, findings),
         weights=weights,
         instants=len(folder.trace.time_s),

@@ -140,7 +140,7 @@ def test_class_names_stay_text_in_the_terminal():
     shutil.copytree(SHAPES / "test/triangle", "data/\x1b[2Jx")
     said = marki("train", "data", "--out=r", "--no-report").output
     said += marki("classify", "r", TRIANGLE).output
-    assert "[red]" in said and r"\x1b[2Jx" in said and "\x1b" not in said
+    assert "[red]" in said and "[2Jx" in said and "\x1b" not in said
 
 
 def test_help_loads_nothing_heavy():

@@ -157,7 +157,10 @@ def test_the_command_on_a_table_with_a_learner_that_diverges(tmp_path):
     assert (rows["lms"]["stopped"], rows["lms"]["test_accuracy"]) == ("diverged", None)
     assert rows["backprop"]["test_accuracy"] > 0.85
     assert "diverged" in result.stderr
-    assert {path.name for path in tmp_path.iterdir()} == {*summary["files"], "comparison.json"}
+    assert {path.name for path in tmp_path.iterdir()} > {*summary["files"], "comparison.json"}
+    assert marki.load_run(tmp_path).summary["test_accuracy"] == rows["hardware"]["test_accuracy"]
+    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "<td>diverged</td>" in report and "What the machine saw" in report
     for name, row in rows.items():
         with np.load(tmp_path / f"trace-{name}.npz") as trace:
             assert trace["weights"].shape == (len(trace["presentations"]), row["weights"])
