@@ -7,6 +7,7 @@ Needs the dev extra and Chromium. The browser, the server and this script share 
 
 import argparse
 import base64
+import collections
 import contextlib
 import io
 import shutil
@@ -90,7 +91,8 @@ def watch(page: Page, client: httpx.Client) -> None:
     before, started_s = presentations(client), time.perf_counter()
     times_ms = page.evaluate(COUNT_FRAMES, 10)
     rate = (presentations(client) - before) / (time.perf_counter() - started_s)
-    worst = min(sum(start <= t < start + 1000 for t in times_ms) for start in times_ms[:-70])
+    by_second = collections.Counter((time_ms - times_ms[0]) // 1000 for time_ms in times_ms)
+    worst = min(by_second[second] for second in range(9))
     print(f"frames a second: {len(times_ms) / 10:.1f}, and {worst} in the worst second")
     print(f"presentations a second meanwhile: {rate:,.0f}")
     waits_ms = []

@@ -16,6 +16,7 @@ def charts(console: Console) -> dict[str, Any]:
     session, rivals = console.session, console.rivals
     explanation = console.past.explanation if console.past else session.last_correction()
     return {
+        "layout": console.layout_serial,
         "latest": session.presentations,
         "curve": session.curve.points,
         "marks": session.changed_at[-_MARKS:],
@@ -37,7 +38,7 @@ def _trace(console: Console) -> list[list[float]]:
 
 
 def _told(explanation: Explanation, selected: int) -> dict[str, Any]:
-    """The selected knob is the example, if its motor ran."""
+    """The example is the selected knob if its motor ran, or else the one that turned most."""
     r_units, motors = explanation.r_units, explanation.motors
     driven = np.flatnonzero(motors.asked_deg)
     firing = explanation.a_units.firing[motors.a_unit]
@@ -47,7 +48,9 @@ def _told(explanation: Explanation, selected: int) -> dict[str, Any]:
     columns = r_units.firing, r_units.meter_v, r_units.wanted, r_units.correction, change_v
     example = None
     if len(driven):
-        knob = selected if selected in driven else driven[0]
+        knob = (
+            selected if selected in driven else driven[np.abs(motors.achieved_deg[driven]).argmax()]
+        )
         example = {name: column[knob].item() for name, column in vars(motors).items()}
     return {
         "presentation": explanation.presentation,

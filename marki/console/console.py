@@ -1,6 +1,7 @@
 """Everything that the page shows. It is kept here, so that reloading the page loses nothing."""
 
 import itertools
+import logging
 import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,10 +16,10 @@ from marki.console.record import RecordedSession
 from marki.console.rivals import Rivals
 from marki.console.session import Session
 from marki.console.shelf import Shelf
-from marki.errors import MarkiError
 from marki.experiments.explanation import Explanation
 from marki.hardware.simulation import Simulation
 from marki.settings.loading import Overrides
+from marki.stimuli import is_blank
 
 _SERIALS = itertools.count(secrets.randbelow(2**40))  # unlike those of an earlier console
 
@@ -53,6 +54,12 @@ class Console:
     """With no shelf it is a kiosk's: it keeps no record and touches no file."""
 
     session: Session
+    stand: Stand | None
+    past: Past | None
+    rivals: Rivals | None
+    forced: int | None  # the word on the forcing switches
+    selected: int  # a potentiometer, and with it its A-unit
+    unsaved: bool  # there is work by hand that no run folder holds
 
     def __init__(self, shelf: Shelf | None, overrides: Overrides | None = None) -> None:
         self.shelf, self.overrides = shelf, overrides or {}
@@ -77,7 +84,8 @@ class Console:
     def advance(self) -> None:
         try:
             self.pace.advance()
-        except (MarkiError, OSError) as error:  # such as a full disk under the record
+        except Exception as error:  # such as a full disk under the record; the panel must live on
+            logging.getLogger("marki").error("The machine has stopped: %r", error)
             self.pace.goal, self.trouble = "stop", f"The machine has stopped: {error}"
 
     def put_on_stand(self, stand: Stand | None) -> None:
@@ -105,7 +113,7 @@ class Console:
         if self.stand:
             return self.stand.slide
         if self.past:
-            return self.past.explanation and self.past.explanation.slide
+            return self.past.explanation.slide if self.past.explanation else None
         take = self.session.take
         return int(take.tape.slide[-1]) if take and not take.by_hand else None
 
@@ -118,6 +126,11 @@ class Console:
             return np.zeros((side, side), np.uint8)
         light: Bytes = self.session.tray.stimuli.train.light[slide]
         return light
+
+    @property
+    def blank(self) -> bool:
+        """Whether there is nothing to see. A tray's slide counts, even if it is all one tone."""
+        return self.slide is None and bool(is_blank(self.light))
 
     def close(self) -> None:
         self.set_rivals(False)
@@ -132,10 +145,5 @@ class Console:
 
     def _seat(self, session: Session, speed: float | None) -> None:
         self.session, self.pace = session, Pace(session, speed)
-        self.stand: Stand | None = None
-        self.past: Past | None = None
-        self.rivals: Rivals | None = None
-        self.forced: int | None = None  # the word on the forcing switches
-        self.selected = 0  # a potentiometer, and with it its A-unit
-        self.unsaved = False  # there is work by hand that no run folder holds
-        self.layout_serial = serial()
+        self.stand = self.past = self.rivals = self.forced = None
+        self.selected, self.unsaved, self.layout_serial = 0, False, serial()

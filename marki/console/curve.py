@@ -11,7 +11,7 @@ from marki.hardware.codes import nearest_class
 from marki.hardware.simulation import Simulation
 from marki.stimuli import Slides
 
-SLIDES_EXAMINED = 500
+_SLIDES_EXAMINED = 500
 _MOST_POINTS = 600
 _POINTS_PER_E_FOLD = 32
 
@@ -38,7 +38,7 @@ class Curve:
         if changed:
             self.restart(done)
         self.due = done + 1 + (done - self._changed_at) // _POINTS_PER_E_FOLD
-        if not tray:
+        if len(tray.taught) < 2:  # with one class, no answer can be wrong
             return
 
         def accuracy(slides: Slides) -> float:
@@ -47,7 +47,7 @@ class Curve:
             meter_v = examine(*needs, on_switches=tray.on_switches).meter_v
             return float((nearest_class(meter_v, tray.code) == slides.labels[chosen]).mean())
 
-        if [point.presentations for point in self.points[-2:]] == [done, done]:
+        if self.points and {point.presentations for point in self.points[-2:]} == {done}:
             self.points.pop()  # before and after is enough, however long a dial was turned
         if len(self.points) >= _MOST_POINTS:
             del self.points[1 : _MOST_POINTS // 2 : 2]
@@ -57,4 +57,4 @@ class Curve:
 
 def examined(slides: Slides) -> Ints:
     """All the slides, or an even sample of a large tray."""
-    return np.linspace(0, len(slides) - 1, min(len(slides), SLIDES_EXAMINED)).round().astype(int)
+    return np.linspace(0, len(slides) - 1, min(len(slides), _SLIDES_EXAMINED)).round().astype(int)

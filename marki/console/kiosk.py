@@ -1,4 +1,4 @@
-"""The exhibit's attendant: a demonstration while nobody is there, and a new machine for each visitor."""
+"""An exhibit's attendant: a demonstration between visitors, and a new machine for each."""
 
 import time
 from collections.abc import Callable

@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image
 
 from marki import limits
-from marki.arrays import Array
+from marki.arrays import Array, Ints
+from marki.chance import stream
 from marki.console.console import Console
-from marki.console.curve import SLIDES_EXAMINED
 from marki.experiments.scoring import onlooker, settled_look, weights_sha256
 from marki.experiments.training import learning_rate_v
 from marki.hardware.bank import UV_PER_V
@@ -19,10 +19,10 @@ from marki.hardware.journal import Entry, apply, felt_us
 from marki.hardware.machine import Machine, weights_v
 from marki.hardware.operator import Phase, punch_tape
 from marki.hardware.response import lamps
+from marki.hardware.simulation import Simulation
 from marki.settings.loading import bundled_scenarios
-from marki.stimuli import is_blank
 
-_CORDS_DRAWN = 260
+_CORDS_DRAWN = 110
 _SLIDES_DRAWN = 48
 
 
@@ -30,10 +30,7 @@ def layout(console: Console) -> dict[str, Any]:
     session, shelf = console.session, console.shelf
     scenario, parts, tray = session.course.scenario, session.parts, session.tray
     board, train = session.machine.board, tray.stimuli.train
-    cords = np.arange(len(board.cell))[:: len(board.cell) // _CORDS_DRAWN | 1]
-    firsts = np.unique(train.labels, return_index=True)[1][:_SLIDES_DRAWN].tolist()
-    latest = range(len(train) - 1, -1, -1 - len(train) // (8 * _SLIDES_DRAWN))
-    slides = sorted(list(dict.fromkeys([*firsts, *latest[:_SLIDES_DRAWN]]))[:_SLIDES_DRAWN])
+    cords = stream(scenario.seed, "cords drawn").permutation(len(board.cell))[:_CORDS_DRAWN]
     return {
         "serial": console.layout_serial,
         "kiosk": not shelf,
@@ -55,15 +52,22 @@ def layout(console: Console) -> dict[str, Any]:
         "taught": tray.taught,
         "tray": len(tray),
         "test_slides": len(tray.stimuli.test or ()),
-        "slides_examined": SLIDES_EXAMINED,
         "slides": [
             {"slide": slide, "word": tray.word_of(slide), "light": _packed(train.light[slide])}
-            for slide in slides
+            for slide in _sample_of_tray(train.labels)
         ],
         "scenarios": list(bundled_scenarios()) if shelf else [],
         "runs": shelf.runs() if shelf else [],
         "upload_bytes": limits.UPLOAD_BYTES,
     }
+
+
+def _sample_of_tray(labels: Ints) -> list[int]:
+    """The first slide of every class, then the second, and so on; and always the newest."""
+    order = np.argsort(labels, kind="stable")
+    place_in_class = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
+    dealt = order[np.argsort(place_in_class, kind="stable")[:_SLIDES_DRAWN]].tolist()
+    return list(dict.fromkeys([*dealt, *range(len(labels))[-1:]]))
 
 
 def frame(console: Console) -> dict[str, Any]:
@@ -74,8 +78,10 @@ def frame(console: Console) -> dict[str, Any]:
     drive = machine.pots.drive[r_unit, firing[a_unit].astype(int)]
     broken = (pots.seized != 0) | (pots.disconnected != 0)
     travel = pots.shaft_uv[r_unit, a_unit] / pots.spec[0]["range_uv"]
-    slide, blank, playing = console.slide, bool(is_blank(console.light)), session.playing
+    slide, blank, playing = console.slide, console.blank, session.playing
     answers = bool(tray) and not blank
+    # With nothing to see, or no class, a meter has only noise on it and its lamp would flicker.
+    in_use = tray.code.any(axis=0) & answers
     return {
         "layout": console.layout_serial,
         "time_s": console.shown.now_us / 1e6,
@@ -87,7 +93,6 @@ def frame(console: Console) -> dict[str, Any]:
         "goal": console.pace.goal,
         "speed": console.pace.speed,
         "resting": session.resting,
-        "by_hand": bool(session.take and session.take.by_hand),
         "corrected": session.take is session.last_corrected,
         "past": console.past is not None,
         "demonstrating": console.demonstrating,
@@ -102,7 +107,6 @@ def frame(console: Console) -> dict[str, Any]:
         },
         "blank": blank,
         "slide": slide,
-        "right": None if slide is None else tray.word_of(slide),
         "answer": tray.taught[nearest_class(seen.r_units.meter_v, tray.code)] if answers else None,
         "forced": console.forced,
         "light": _packed(console.light),
@@ -113,7 +117,7 @@ def frame(console: Console) -> dict[str, Any]:
         "turning": _packed(np.sign(drive) * (pots.seized[r_unit, a_unit] == 0), "i1"),
         "broken": _packed(broken[r_unit, a_unit]),
         "meters_v": seen.r_units.meter_v.tolist(),
-        "lamps": lamps(seen.r_units).tolist(),
+        "lamps": (lamps(seen.r_units) & in_use).tolist(),
         "driven": machine.r_units.forced.tolist(),
         "lamp": _brightness(console),
         "faults": _faults(seen, int(broken[r_unit, a_unit].sum())),
@@ -135,7 +139,7 @@ def _glimpse(console: Console) -> Machine:
     machine.clock[0]["now_us"] = shown.now_us
     machine.clock[0]["presentations"] = shown.machine.clock[0]["presentations"]  # its own noise
     simulation.operator.spec[0]["exposure_us"] = 1
-    simulation = type(simulation)(simulation.scenario, session.parts, machine, simulation.operator)
+    simulation = Simulation(simulation.scenario, session.parts, machine, simulation.operator)
     simulation.play(punch_tape(machine, np.arange(1)))
     return machine
 

@@ -2,6 +2,9 @@
 
 import copy
 import threading
+from dataclasses import replace
+
+import numpy as np
 
 from marki.console.curve import examined
 from marki.console.session import Session
@@ -9,7 +12,7 @@ from marki.experiments.entrants import look, software_entrants
 from marki.experiments.training import Trainer, lessons
 from marki.hardware.machine import twin
 
-_MOST_POINTS = 300
+_MOST_EPOCHS = 300
 
 
 class Rivals:
@@ -43,12 +46,12 @@ class Rivals:
         sight = look(trainer, scored.light[chosen], scored.labels[chosen], None)
         entrants = software_entrants(trainer, examples)
         self.curves = {entrant.name: entrant.curve for entrant in entrants}
-        for epoch in range(min(scenario.training.epochs, _MOST_POINTS)):
-            order, _ = lessons(scenario, train.labels, len(trainer.parts.code), epoch)
+        for epoch in range(min(scenario.training.epochs, _MOST_EPOCHS)):
+            order, taught = lessons(scenario, train.labels, len(trainer.parts.code), epoch)
+            lesson = replace(examples, labels=taught[np.argsort(order)])  # mistakes and all
             for entrant in entrants:
                 if self._stopped.is_set():
                     return
                 if not entrant.learner.verdict:
-                    entrant.extend_curve(sight)
-                    entrant.learn_epoch(examples, order)
+                    entrant.learn_epoch(lesson, order)
                     entrant.extend_curve(sight)

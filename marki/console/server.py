@@ -76,6 +76,7 @@ class Desk:
         yield
         running.cancel()
         self._thread.shutdown(cancel_futures=True)
+        self.console.close()  # here, because uvicorn ends the process itself after a SIGTERM
 
     async def _keep_running(self) -> None:
         while True:

@@ -70,12 +70,18 @@ class Session:
     def playing(self) -> bool:
         return self._process is not None
 
+    @property
+    def teaching_by_hand(self) -> bool:
+        return bool(self.playing and self.take and self.take.by_hand)
+
     def begin_lessons(self, most: int) -> None:
         """Have the automatic operator start on its next presentations."""
         if not self.tray:
             raise MarkiError("The tray is empty. Teach a drawing first, or choose a scenario.")
         if self.resting:
             self._begin_again()
+        if self.course.finished:
+            raise MarkiError("training.epochs is 0, so the operator has nothing to do.")
         tape = self.course.next_tape(min(most, self.curve.due - self.presentations))
         self._begin(tape, by_hand=False)
 
@@ -163,7 +169,7 @@ class Session:
             self.curve.measure(simulation, tray, changed=True)
 
     def last_correction(self) -> Explanation | None:
-        return self.last_corrected and self.last_corrected.explained(self.simulation)
+        return self.last_corrected.explained(self.simulation) if self.last_corrected else None
 
     def close(self) -> None:
         """Give up whatever the session holds outside memory."""

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from marki.console.machines import is_run
 from marki.errors import MarkiError
 
 
@@ -15,7 +16,7 @@ class Shelf:
     def runs(self) -> list[str]:
         """The names of the finished runs, the newest first."""
         summaries = sorted(self.path.glob("*/summary.json"), key=lambda file: -file.stat().st_mtime)
-        return [file.parent.name for file in summaries]
+        return [file.parent.name for file in summaries if is_run(file.parent)]
 
     def find(self, name: str) -> Path:
         if name not in self.runs():

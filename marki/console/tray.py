@@ -41,7 +41,7 @@ class Tray:
         return self.stimuli.recipe.framing == "switches"
 
     def word_of(self, slide: int) -> int:
-        return self.taught[self.stimuli.train.labels[slide]]
+        return self.taught[int(self.stimuli.train.labels[slide])]
 
     def name(self, word: int, name: str) -> None:
         if name and name != self.names[word] and name in self.names:

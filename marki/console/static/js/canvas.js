@@ -5,9 +5,12 @@ import { clamp } from "./dom.js";
 export const TURN = 2 * Math.PI;
 const style = getComputedStyle(document.documentElement);
 
-/** A colour of the style sheet's. */
-export const colour = (name) => style.getPropertyValue(`--${name}`);
-export const rem = () => parseFloat(style.fontSize);
+// Asking the style sheet in the middle of a frame would make the browser lay the page out again.
+const colours = {};
+let remPx;
+
+export const colour = (name) => (colours[name] ??= style.getPropertyValue(`--${name}`));
+export const rem = () => remPx;
 
 /** Measured in CSS pixels and drawn in the screen's own. `resized` must draw it all again. */
 export class Surface {
@@ -19,6 +22,7 @@ export class Surface {
     this.pen = canvas.getContext("2d", { alpha: false });
     new ResizeObserver(([{ contentRect }]) => {
       ({ width: this.width, height: this.height } = contentRect);
+      remPx = parseFloat(style.fontSize);
       sharpen(this.pen, this.width, this.height);
       resized();
     }).observe(canvas);
@@ -33,15 +37,16 @@ function sharpen(pen, width, height) {
 
 /** Something drawn once, to be stamped many times. Its middle is at 0, 0. */
 export function sprite(width, height, draw) {
-  const pen = document.createElement("canvas").getContext("2d");
+  const pen = new OffscreenCanvas(1, 1).getContext("2d");
   sharpen(pen, width, height);
   pen.translate(width / 2, height / 2);
   draw(pen);
-  const { canvas } = pen;
+  const canvas = pen.canvas.transferToImageBitmap();
   const [across, down] = [canvas.width / devicePixelRatio, canvas.height / devicePixelRatio];
   // On whole pixels, stamping is a plain copy.
   const snap = (place) => Math.round(place * devicePixelRatio) / devicePixelRatio;
-  return (onto, x, y) => onto.drawImage(canvas, snap(x - across / 2), snap(y - down / 2), across, down);
+  return (onto, x, y) =>
+    onto.drawImage(canvas, snap(x - across / 2), snap(y - down / 2), across, down);
 }
 
 export function disc(pen, x, y, radius, fill) {
@@ -77,7 +82,12 @@ export function paintSlide(canvas, light) {
   return canvas;
 }
 
-export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+export const ARROWS = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
 
 /** The retina's square of cells on a canvas, with a cursor for the keyboard. */
 export class CellGrid extends Surface {
@@ -108,7 +118,8 @@ export class CellGrid extends Surface {
   }
 
   middle(cell) {
-    return [(cell % this.side) + 0.9, Math.floor(cell / this.side) + 0.9].map((n) => n * this.pitch);
+    const { side, pitch } = this;
+    return [((cell % side) + 0.9) * pitch, (Math.floor(cell / side) + 0.9) * pitch];
   }
 
   cellUnder({ offsetX, offsetY }) {
@@ -116,7 +127,7 @@ export class CellGrid extends Surface {
   }
 
   drawCursor() {
-    if (!this.canvas.matches(":focus-visible")) return;
+    if (document.activeElement !== this.canvas || !this.canvas.matches(":focus-visible")) return;
     ring(this.pen, ...this.middle(this.cursor), this.pitch * 0.75, "#fff", 2);
   }
 }

@@ -22,16 +22,29 @@ export function charts({ curve, rivals, marks, latest, settled }) {
     const reached = points.findLast(([at]) => at <= latest);
     if (reached) lines.push({ name: `${name}  ${percent(reached[1])}`, points, ...style });
   };
-  if (tested) add("Mark I, new slides", curve.map(([at, , test]) => [at, test]), { tint: "#b52a16" });
-  add("Mark I, its own slides", curve, tested ? { tint: "#8a7150", dashes: [4, 3] } : { tint: "#b52a16" });
+  if (tested)
+    add(
+      "Mark I, new slides",
+      curve.map(([at, , test]) => [at, test]),
+      { tint: "#b52a16" },
+    );
+  add(
+    "Mark I, its own slides",
+    curve,
+    tested ? { tint: "#8a7150", dashes: [4, 3] } : { tint: "#b52a16" },
+  );
   for (const [rule, points] of Object.entries(rivals ?? {})) {
     const [name, tint] = RIVALS[rule];
     // One that has stopped learning stays as good as it was.
     const held = points.length && points.at(-1)[0] < latest ? [[latest, points.at(-1)[1]]] : [];
-    add(tested ? `${name}, new slides` : name, [...points, ...held], { tint });
+    add(tested ? `${name}, new slides` : name, [...points, ...held], {
+      tint,
+      dotted: points.slice(0, 12),
+    });
   }
   const cursor = now.frame.past ? now.frame.presentations : null;
   paper.draw({ lines, end: latest, rules: [0, 0.25, 0.5, 0.75, 1], label: percent, marks, cursor });
-  $("curve").ariaLabel = `Share of slides named rightly. ${lines.map(({ name }) => name).join(". ")}`;
+  $("curve").ariaLabel =
+    `Share of slides named rightly. ${lines.map(({ name }) => name).join(". ")}`;
   if (settled) $("rivals").checked = rivals !== null;
 }

@@ -3,7 +3,8 @@
 import { $, element, write } from "./dom.js";
 import { control, notify, now } from "./link.js";
 
-const mayDiscard = () => !now.frame.unsaved || confirm("What you did by hand is not saved. Leave this machine?");
+const mayDiscard = () =>
+  !now.frame.unsaved || confirm("What you did by hand is not saved. Leave this machine?");
 
 function base64(file) {
   return new Promise((resolve, reject) => {
@@ -19,7 +20,10 @@ async function upload(pairs) {
   const most = now.layout.upload_bytes;
   if (!pairs.length) return notify("There are no files in that.", true);
   if (pairs.reduce((bytes, [, file]) => bytes + file.size, 0) > most) {
-    return notify(`The console takes up to ${most / 1e6} MB at a time. For more, name the folder when you start it: marki console FOLDER`, true);
+    return notify(
+      `The console takes up to ${most / 1e6} MB at a time. For more, name the folder when you start it: marki console FOLDER`,
+      true,
+    );
   }
   try {
     const files = [];
@@ -32,9 +36,10 @@ async function upload(pairs) {
 }
 
 async function* filesIn(entry) {
-  if (entry.isFile) return yield [entry.fullPath.slice(1), await new Promise((...ends) => entry.file(...ends))];
+  if (entry.isFile)
+    return yield [entry.fullPath.slice(1), await new Promise((...ends) => entry.file(...ends))];
   const reader = entry.createReader();
-  for (let batch; (batch = await new Promise((...ends) => reader.readEntries(...ends))).length; ) {
+  for (let batch; (batch = await new Promise((...ends) => reader.readEntries(...ends))).length;) {
     for (const inner of batch) yield* filesIn(inner);
   }
 }
@@ -73,14 +78,19 @@ $("machines").onchange = ({ target }) => {
 };
 $("save").onclick = () => control("save");
 $("start-over").onclick = () => control("blank");
-$("practise").onclick = () => control(now.frame.goal === "end" && !now.frame.demonstrating ? "pause" : "run");
+$("practise").onclick = () =>
+  control(now.frame.goal === "end" && !now.frame.demonstrating ? "pause" : "run");
 
 export function layout({ kiosk, title, notes, scenarios, runs }) {
   document.body.classList.toggle("kiosk", kiosk);
   write($("title"), title);
   write($("notes"), notes);
   const group = (label, opener, names) =>
-    element("optgroup", { label, hidden: !names.length }, ...names.map((name) => new Option(name, JSON.stringify([opener, { name }]))));
+    element(
+      "optgroup",
+      { label, hidden: !names.length },
+      ...names.map((name) => new Option(name, JSON.stringify([opener, { name }]))),
+    );
   $("machines").replaceChildren(
     element("option", { text: "Machine…", disabled: true }),
     new Option("Blank, to teach by hand", JSON.stringify(["blank", {}])),
@@ -92,6 +102,7 @@ export function layout({ kiosk, title, notes, scenarios, runs }) {
 
 export function frame({ goal, demonstrating, weights_sha256 }) {
   write($("practise"), goal === "end" && !demonstrating ? "Pause" : "Let it practise");
+  if (demonstrating && !$("notice").hidden) notify();
   $("practise").hidden = demonstrating || !now.layout.tray;
   if (goal === "stop") write($("sha"), weights_sha256);
 }

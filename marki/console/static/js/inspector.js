@@ -19,7 +19,8 @@ function pickUp(lead) {
 
 export function plugInto(cell) {
   if (inHand === null) {
-    if (!now.layout.kiosk) notify("To move a lead here, first press it in the A-unit’s list on the desk.");
+    if (!now.layout.kiosk)
+      notify("To move a lead here, first press it in the A-unit’s list on the desk.");
     return;
   }
   control("replug", { lead: inHand, cell });
@@ -27,8 +28,12 @@ export function plugInto(cell) {
 }
 
 addEventListener("keydown", ({ key }) => key === "Escape" && pickUp(null));
-$("seize").onchange = ({ target }) => control("seize", { knob: now.frame.unit.knob, on: target.checked });
-$("turn").oninput = dial("turn", () => ({ knob: now.frame.unit.knob, volts: $("turn").valueAsNumber }));
+$("seize").onchange = ({ target }) =>
+  control("seize", { knob: now.frame.unit.knob, on: target.checked });
+$("turn").oninput = dial("turn", () => ({
+  knob: now.frame.unit.knob,
+  volts: $("turn").valueAsNumber,
+}));
 
 function leadButton([lead, cell, sign, pulled]) {
   const { side } = now.layout;
@@ -58,7 +63,9 @@ export function frame({ unit, lit, travel, settled }) {
     if (button.ariaPressed !== String(lead === inHand)) button.ariaPressed = lead === inHand;
   });
   write($("unit-name"), `A-unit ${a_unit} to R${r_unit}`);
-  const sum = leads.length ? `Lit leads sum to ${signed(excitation, 0)}; it needs ${signed(threshold, 0)}` : "A bias unit, with no leads";
+  const sum = leads.length
+    ? `Lit leads sum to ${signed(excitation, 0)}; it needs ${signed(threshold, 0)}`
+    : "A bias unit, with no leads";
   write($("unit-state"), `${sum}. It ${firing ? "fires" : "is silent"}.`);
   write($("weight"), `${signed(weight_v)} V`);
   if (!settled) return;
@@ -67,7 +74,9 @@ export function frame({ unit, lit, travel, settled }) {
 }
 
 export function charts({ trace, latest }) {
-  const reach = roundUp(Math.max(...trace.map(([, volts]) => Math.abs(volts)), now.layout.step_v, 1e-3));
+  const reach = roundUp(
+    Math.max(...trace.map(([, volts]) => Math.abs(volts)), now.layout.step_v, 1e-3),
+  );
   paper.draw({
     lines: [{ points: trace, tint: "#1f4f8c", stepped: true }],
     end: latest,

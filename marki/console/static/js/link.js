@@ -3,7 +3,7 @@
 import { $, write } from "./dom.js";
 
 /** The latest of each thing that the server tells. */
-export const now = { layout: null, frame: null, charts: null };
+export const now = { layout: null, frame: null };
 
 const ARRAYS = { u1: Uint8Array, i1: Int8Array, i4: Int32Array, f4: Float32Array };
 const BUSY_AFTER_MS = 400;
@@ -11,7 +11,7 @@ const BUSY_AFTER_MS = 400;
 let queue = Promise.resolve();
 let begun = 0;
 let ended = 0;
-let wake = () => {};
+const sleepers = new Set();
 
 function unpack(_, value) {
   if (!value?.dtype) return value;
@@ -50,7 +50,7 @@ export function control(name, values = {}) {
       clearTimeout(busy);
       document.body.classList.remove("busy");
       ended++;
-      wake();
+      sleepers.forEach((wake) => wake());
     }
   });
   return queue;
@@ -72,8 +72,9 @@ export function dial(name, read, done = () => {}) {
 /** Wait, but no longer than until a control has been worked. */
 export function doze(milliseconds) {
   return new Promise((resolve) => {
-    wake = resolve;
-    setTimeout(resolve, milliseconds);
+    const wake = () => resolve(sleepers.delete(wake));
+    sleepers.add(wake);
+    setTimeout(wake, milliseconds);
   });
 }
 

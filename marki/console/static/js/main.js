@@ -17,48 +17,58 @@ import * as trouble from "./trouble.js";
 
 const CABINETS = [files, slate, tray, retina, patchboard, response, knobs, guide];
 const DESK = [operator, curve, inspector, correction, trouble];
-const CHARTS_EVERY_MS = 200;
+const DESK_EVERY_MS = 100; // figures change faster than they can be read anyway
+const CHARTS_EVERY_MS = 300;
 const RESTING_MS = 300;
 
 const nextPaint = () => new Promise(requestAnimationFrame);
-let chartsDue = 0;
+let deskDue = 0;
 
-function tell(kind, news) {
+function tell(parts, kind, news) {
   now[kind] = news;
-  for (const part of now.layout.kiosk ? CABINETS : [...CABINETS, ...DESK]) part[kind]?.(news);
+  for (const part of parts) part[kind]?.(news);
 }
 
-async function refresh() {
+async function showFrame(controlled) {
   const frame = await view("frame");
   if (frame.layout !== now.layout?.serial) {
     const layout = await view("layout");
-    if (layout.serial !== frame.layout) return refresh();
+    if (layout.serial !== frame.layout) return showFrame(controlled);
     now.frame = null;
-    tell("layout", layout);
+    tell([...CABINETS, ...DESK], "layout", layout);
   }
   if (frame.trouble) notify(frame.trouble, true);
-  tell("frame", frame);
+  tell(CABINETS, "frame", frame);
+  if (!now.layout.kiosk && (controlled || frame.goal === "stop" || performance.now() > deskDue)) {
+    deskDue = performance.now() + DESK_EVERY_MS;
+    tell(DESK, "frame", frame);
+  }
   dispatchEvent(new CustomEvent("frame", { detail: frame }));
-  if (!now.layout.kiosk && (frame.goal === "stop" || performance.now() > chartsDue)) {
-    chartsDue = Infinity;
-    const charts = view("charts").then((news) => tell("charts", news));
-    const done = charts.finally(() => (chartsDue = performance.now() + CHARTS_EVERY_MS));
-    await (frame.goal === "stop" ? done : done.catch(console.warn) && null);
+}
+
+async function showCharts() {
+  if (now.layout?.kiosk !== false) return;
+  const charts = await view("charts");
+  if (charts.layout === now.layout.serial) tell(DESK, "charts", charts);
+}
+
+/** Show something again and again: soon while `eager` holds or controls are worked, else seldom. */
+async function keepShowing(show, eager, seldomMs) {
+  for (let seen = 0, cutOff = false; ;) {
+    const [painted, controlled] = [nextPaint(), seen !== (seen = controlsWorked())];
+    try {
+      await show(controlled);
+      if (cutOff) notify();
+      cutOff = false;
+    } catch (error) {
+      console.error(error);
+      notify("The machine does not answer. Is marki console still running?", (cutOff = true));
+    }
+    if (cutOff || !(eager() || seen !== controlsWorked())) await doze(seldomMs);
+    await painted; // which never comes while the page is hidden
   }
 }
 
 await document.fonts.load("1rem Jost");
-for (let cutOff = false; ; ) {
-  const worked = controlsWorked();
-  const painted = nextPaint();
-  try {
-    await refresh();
-    if (cutOff) notify();
-    cutOff = false;
-  } catch (error) {
-    console.error(error);
-    notify("The machine does not answer. Is marki console still running?", (cutOff = true));
-  }
-  const moving = !cutOff && (now.frame.goal !== "stop" || worked !== controlsWorked());
-  await (moving ? painted : doze(RESTING_MS));
-}
+keepShowing(showFrame, () => now.frame.goal !== "stop", RESTING_MS);
+keepShowing(showCharts, () => false, CHARTS_EVERY_MS);

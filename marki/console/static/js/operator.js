@@ -4,12 +4,22 @@ import { $, element, write } from "./dom.js";
 import { control, now } from "./link.js";
 
 const SPEEDS = [
-  [0.04, "1/25"], [0.2, "1/5"], [1, "1960\nreal time"], [5, "× 5"], [30, "× 30"], [500, "× 500"], [null, "flat\nout"],
+  [0.04, "1/25"],
+  [0.2, "1/5"],
+  [1, "1960\nreal time"],
+  [5, "× 5"],
+  [30, "× 30"],
+  [500, "× 500"],
+  [null, "flat\nout"],
 ];
 const angle = (position) => `${40 * (position - 3)}deg`;
 
 const positions = SPEEDS.map(([times, text], position) => {
-  const input = element("input", { type: "radio", name: "speed", onchange: () => control("speed", { times }) });
+  const input = element("input", {
+    type: "radio",
+    name: "speed",
+    onchange: () => control("speed", { times }),
+  });
   const label = element("label", {}, input, text);
   label.style.setProperty("--angle", angle(position));
   $("speed").append(label);
@@ -18,7 +28,8 @@ const positions = SPEEDS.map(([times, text], position) => {
 
 const operating = ({ goal }) => goal !== "stop";
 $("run").onclick = () => control(operating(now.frame) ? "pause" : "run");
-for (const key of document.querySelectorAll("[data-step]")) key.onclick = () => control("step", { by: key.dataset.step });
+for (const key of document.querySelectorAll("[data-step]"))
+  key.onclick = () => control("step", { by: key.dataset.step });
 
 function clock(seconds) {
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
@@ -35,7 +46,11 @@ export function frame(state) {
   write($("run"), operating(state) ? "Pause" : state.resting ? "Run on" : "Run");
   $("run").classList.toggle("running", operating(state));
   write($("time"), clock(state.time_s));
-  for (const [counter, digits] of [["presentations", 7], ["corrections", 7], ["epochs", 4]]) {
+  for (const [counter, digits] of [
+    ["presentations", 7],
+    ["corrections", 7],
+    ["epochs", 4],
+  ]) {
     write($(counter), String(state[counter]).padStart(digits, "0"));
   }
 }

@@ -5,12 +5,16 @@ import { $, count, write } from "./dom.js";
 import { now } from "./link.js";
 
 const TINTS = {
-  "1": ["#c93a26", "#a82c1c", "#e0603c", "#d9a441"],
+  1: ["#c93a26", "#a82c1c", "#e0603c", "#d9a441"],
   "-1": ["#2468b4", "#1b4f8c", "#4b8fcc", "#cfd3c6"],
 };
 
-const board = new Surface($("cords"), cast);
+const board = new Surface($("cords"), () => {
+  plugged = null;
+  if (now.frame) frame(now.frame);
+});
 let sSockets, aSockets, tangle;
+let plugged; // the selected unit's leads, which are drawn bright, on top
 
 /** Sockets in rows within a rectangle, as near square as they will go. */
 function field(sockets, columns, top, height) {
@@ -28,20 +32,27 @@ function field(sockets, columns, top, height) {
 function cord(pen, cell, unit, tint, width) {
   const [[x0, y0], [x1, y1]] = [sSockets.places[cell], aSockets.places[unit]];
   const slack = Math.sin(cell * 12.9898 + unit * 78.233);
-  const sway = slack * board.width * 0.3;
+  const sway = slack * board.width * 0.34 + (board.width / 2 - x1) * 0.25;
   const sag = Math.min(board.height * (0.1 + 0.06 * slack), board.height - y1);
   const path = new Path2D();
   path.moveTo(x0, y0);
   path.bezierCurveTo(x0 + sway / 3, y0 + (y1 - y0) * 0.55, x1 + sway, y1 + sag * 1.6, x1, y1);
-  for (const [stroke, extra] of [["#000a", 1.2], [tint, 0]]) {
-    Object.assign(pen, { strokeStyle: stroke, lineWidth: width + extra });
+  for (const [stroke, share] of [
+    ["#000c", 1.7],
+    [tint, 1],
+    ["#fff4", 0.25],
+  ]) {
+    Object.assign(pen, { strokeStyle: stroke, lineWidth: width * share });
     pen.stroke(path);
   }
-  for (const [x, y] of [[x0, y0], [x1, y1]]) disc(pen, x, y, width * 1.25, tint);
+  for (const [x, y] of [
+    [x0, y0],
+    [x1, y1],
+  ])
+    disc(pen, x, y, width * 1.25, tint);
 }
 
-function cast() {
-  if (!now.layout || !board.width) return;
+function cast({ a_unit, leads }) {
   const { side, a_units, cords } = now.layout;
   const { width, height } = board;
   const upper = Math.min(width * 0.9, height * 0.4);
@@ -59,32 +70,34 @@ function cast() {
       }
     }
     cords.forEach(([cell, unit, sign], at) => {
-      cord(pen, cell, unit, TINTS[sign][at % 11 ? at % 3 : 3], width / 190);
+      cord(pen, cell, unit, TINTS[sign][at % 11 ? at % 3 : 3], width / 105);
     });
-    pen.fillStyle = "#1012114d";
+    pen.fillStyle = "#10121130";
     pen.fillRect(0, 0, width, height);
+    for (const [, cell, sign, pulled] of leads) {
+      if (!pulled) cord(pen, cell, a_unit, sign > 0 ? "#ffb9a0" : "#c4e6ff", width / 62);
+    }
   });
-  if (now.frame) frame(now.frame);
 }
 
 function light({ places, radius }, states, fill) {
   const { pen } = board;
   const size = Math.max(radius * 1.5, 1);
   pen.fillStyle = fill;
-  states.forEach((on, at) => on && pen.fillRect(places[at][0] - size / 2, places[at][1] - size / 2, size, size));
+  states.forEach(
+    (on, at) => on && pen.fillRect(places[at][0] - size / 2, places[at][1] - size / 2, size, size),
+  );
 }
 
 export function layout({ leads }) {
   write($("lead-count"), count(leads));
-  cast();
+  plugged = null;
 }
 
 export function frame({ lit, firing, unit }) {
-  if (!tangle) return;
+  if (!board.width) return;
+  if (plugged !== (plugged = `${unit.a_unit} ${unit.leads}`)) cast(unit);
   tangle(board.pen, board.width / 2, board.height / 2);
   light(sSockets, lit, colour("neon"));
   light(aSockets, firing, "#fff6cf");
-  for (const [, cell, sign, pulled] of unit.leads) {
-    if (!pulled) cord(board.pen, cell, unit.a_unit, sign > 0 ? "#ff6a4a" : "#6cc0ff", board.width / 70);
-  }
 }

@@ -1,20 +1,17 @@
 // The R-units: a meter, a lamp, a name and a forcing switch each; and the reinforce button.
 
 import { paintSlide } from "./canvas.js";
-import { $, element, signed, write } from "./dom.js";
+import { $, element, write } from "./dom.js";
 import { control, now } from "./link.js";
+import { Meter } from "./meter.js";
 
 const LAMPS = 8; // the panel has them all, even where a scenario uses fewer
-const NEEDLE_DEG = 29;
 
 let rows = [];
 
 function build(r) {
   const row = $("r-unit").content.firstElementChild.cloneNode(true);
-  const [meter, needle, volts, lamp, picture, name, toggle] = [
-    ".meter", ".needle", ".volts", ".lamp", "canvas", "input", ".toggle",
-  ].map((selector) => row.querySelector(selector));
-  meter.ariaLabel = `Meter of R${r}`;
+  const [face, lamp, picture, name, toggle] = row.querySelectorAll("canvas, .lamp, input, .toggle");
   name.ariaLabel = `Name of R${r}`;
   toggle.ariaLabel = `Force R${r}`;
   name.onchange = async () => {
@@ -22,7 +19,7 @@ function build(r) {
     name.value = now.layout.names[r];
   };
   toggle.onclick = () => control("force", { word: wordAfterThrowing(r) });
-  return { row, needle, volts, lamp, picture, name, toggle };
+  return { row, meter: new Meter(face, `R${r}`), lamp, picture, name, toggle };
 }
 
 /** The class that the switches name once this one is thrown, or the nearest that they can. */
@@ -31,7 +28,8 @@ function wordAfterThrowing(r) {
   const { forced } = now.frame;
   if (lamp_per_class) return forced === r ? null : r;
   const held = words[forced] ?? words[0].map(() => 0);
-  const distance = (word) => (word[r] === held[r] ? Infinity : word.filter((bit, at) => bit !== held[at]).length);
+  const distance = (word) =>
+    word[r] === held[r] ? Infinity : word.filter((bit, at) => bit !== held[at]).length;
   return words.reduce((best, word, at) => (distance(word) < distance(words[best]) ? at : best), 0);
 }
 
@@ -42,7 +40,8 @@ function meaning(r, { words, names }) {
 }
 
 $("reinforce").onclick = () => control("reinforce");
-$("word").onchange = ({ target }) => control("force", { word: target.value ? Number(target.value) : null });
+$("word").onchange = ({ target }) =>
+  control("force", { word: target.value ? Number(target.value) : null });
 
 export function layout(machine) {
   const { r_units, lamp_per_class, names, slides, taught, kiosk } = machine;
@@ -59,27 +58,24 @@ export function layout(machine) {
     if (first) paintSlide(picture, first.light);
     name.disabled = kiosk || !lamp_per_class;
     name.placeholder = kiosk || row.inert ? "" : "name it";
-    if (document.activeElement !== name) name.value = row.inert ? "" : lamp_per_class ? names[r] : meaning(r, machine);
+    if (document.activeElement !== name)
+      name.value = row.inert ? "" : lamp_per_class ? names[r] : meaning(r, machine);
     name.title = name.value;
     toggle.classList.toggle("suggested", r === unused);
   });
   $("word-choice").hidden = lamp_per_class;
-  $("word").replaceChildren(new Option("?", ""), ...names.map((text, value) => element("option", { text, value })));
+  $("word").replaceChildren(
+    new Option("?", ""),
+    ...names.map((text, value) => element("option", { text, value })),
+  );
 }
 
-export function frame({ meters_v, lamps, driven, forced, answer, blank, settled }) {
-  const { words, names, step_v, taught, lamp_per_class } = now.layout;
-  rows.forEach(({ needle, volts, lamp, toggle }, r) => {
-    const reading_v = meters_v[r] ?? 0;
-    // The scale is squeezed toward its ends, so that it needs no range switch.
-    needle.style.rotate = `${((NEEDLE_DEG * reading_v) / (Math.abs(reading_v) + 6 * step_v)).toFixed(1)}deg`;
-    write(volts, r < meters_v.length ? `${signed(reading_v, 1)} V` : "");
-    // An untaught lamp has only noise on its meter, and would flicker.
-    const wired = !lamp_per_class || taught.includes(r);
-    const lit = Boolean(lamps[r]) && wired && !blank;
-    if (lamp.classList.toggle("lit", lit) !== (lamp.ariaLabel === `R${r} lit`) || !lamp.ariaLabel) {
-      lamp.ariaLabel = `R${r} ${lit ? "lit" : "dark"}`;
-    }
+export function frame({ meters_v, lamps, driven, forced, answer, settled }) {
+  const { words, names, step_v } = now.layout;
+  rows.forEach(({ meter, lamp, toggle }, r) => {
+    meter.show(meters_v[r], 6 * step_v);
+    const told = `R${r} ${lamp.classList.toggle("lit", lamps[r] === true) ? "lit" : "dark"}`;
+    if (lamp.ariaLabel !== told) lamp.ariaLabel = told;
     const thrown = String(forced === null ? driven[r] > 0 : words[forced][r] === 1);
     if (toggle.ariaChecked !== thrown) toggle.ariaChecked = thrown;
   });

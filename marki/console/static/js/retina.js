@@ -5,11 +5,12 @@ import { $, count, write } from "./dom.js";
 import { leadInHand, plugInto } from "./inspector.js";
 import { control, now } from "./link.js";
 
+const PANEL = "#2b312e";
 const EMBERS = 6; // shades of a lamp whose cell is lit, but not enough to close the relay
 
 const monitor = new CellGrid($("monitor"), cast, drawMonitor, plugInto);
 const switches = new CellGrid($("switches"), cast, drawSwitches, (cell) => flip(cell, !isOn(cell)));
-let lamps, lit, toggles;
+let lamps, lit, toggles, darkMonitor, switchesOff;
 let sweeping = null; // the way that switches are thrown while the pointer is down
 
 const isOn = (cell) => now.frame.light[cell] > 127;
@@ -26,7 +27,8 @@ switches.canvas.onpointerdown = (event) => {
   switches.canvas.setPointerCapture(event.pointerId);
   flip(cell, (sweeping = !isOn(cell)));
 };
-switches.canvas.onpointermove = (event) => sweeping !== null && flip(switches.cellUnder(event), sweeping);
+switches.canvas.onpointermove = (event) =>
+  sweeping !== null && flip(switches.cellUnder(event), sweeping);
 switches.canvas.onlostpointercapture = () => (sweeping = null);
 
 /** Make the lamps and toggles at their present size. */
@@ -35,7 +37,13 @@ function cast() {
   lamps = Array.from({ length: EMBERS }, (_, shade) =>
     sprite(pitch, pitch, (pen) => {
       const ember = `hsl(22 ${12 + 13 * shade}% ${21 + 3 * shade}%)`;
-      disc(pen, 0, 0, pitch * 0.38, glow(pen, pitch * 0.38, [ember, ember, "#0b0b0a"], -pitch * 0.1));
+      disc(
+        pen,
+        0,
+        0,
+        pitch * 0.38,
+        glow(pen, pitch * 0.38, [ember, ember, "#0b0b0a"], -pitch * 0.1),
+      );
     }),
   );
   lit = sprite(2 * pitch, 2 * pitch, (pen) => {
@@ -46,22 +54,36 @@ function cast() {
   toggles = [false, true].map((on) =>
     sprite(size, size, (pen) => {
       const tip = size * (on ? -0.24 : 0.24);
+      pen.fillStyle = PANEL;
+      pen.fillRect(-size / 2, -size / 2, size, size);
       disc(pen, 0, 0, size * 0.3, "#0e100f");
       Object.assign(pen, { strokeStyle: on ? "#fff" : "#69726c", lineWidth: size * 0.2 });
       pen.stroke(new Path2D(`M0 0V${tip}`));
       disc(pen, 0, tip, size * (on ? 0.25 : 0.18), on ? "#fffdf2" : "#7f8981");
     }),
   );
+  darkMonitor = bankOf(monitor, colour("bakelite"), lamps[0]);
+  switchesOff = bankOf(switches, PANEL, toggles[0]);
   if (now.frame) frame();
+}
+
+/** A whole grid at rest, so that a frame need only stamp the cells that differ from it. */
+function bankOf(grid, ground, stamp) {
+  return sprite(grid.width, grid.width, (pen) => {
+    pen.translate(-grid.width / 2, -grid.width / 2);
+    pen.fillStyle = ground;
+    pen.fillRect(0, 0, grid.width, grid.width);
+    for (let cell = 0; cell < grid.side ** 2; cell++) stamp(pen, ...grid.middle(cell));
+  });
 }
 
 function drawMonitor() {
   const { pen, width, pitch } = monitor;
   const { glow: volts, lit: closed, unit } = now.frame;
-  pen.fillStyle = colour("bakelite");
-  pen.fillRect(0, 0, width, width);
+  darkMonitor(pen, width / 2, width / 2);
   volts.forEach((level, cell) => {
-    if (!closed[cell]) lamps[Math.min(Math.floor(level / 22), EMBERS - 1)](pen, ...monitor.middle(cell));
+    const shade = Math.min(Math.floor(level / 22), EMBERS - 1);
+    if (shade && !closed[cell]) lamps[shade](pen, ...monitor.middle(cell));
   });
   closed.forEach((on, cell) => on && lit(pen, ...monitor.middle(cell)));
   for (const [lead, cell, sign] of unit.leads) {
@@ -74,9 +96,8 @@ function drawMonitor() {
 
 function drawSwitches() {
   const { pen, width } = switches;
-  pen.fillStyle = "#2b312e";
-  pen.fillRect(0, 0, width, width);
-  now.frame.light.forEach((_, cell) => toggles[Number(isOn(cell))](pen, ...switches.middle(cell)));
+  switchesOff(pen, width / 2, width / 2);
+  now.frame.light.forEach((_, cell) => isOn(cell) && toggles[1](pen, ...switches.middle(cell)));
   switches.drawCursor();
 }
 

@@ -28,7 +28,11 @@ function wipe() {
 function chalk(event) {
   const scale = pad.width / pad.clientWidth;
   const point = [event.offsetX * scale, event.offsetY * scale];
-  Object.assign(pen, { strokeStyle: colour("chalk"), lineWidth: CHALK_SHARE * pad.width, lineCap: "round" });
+  Object.assign(pen, {
+    strokeStyle: colour("chalk"),
+    lineWidth: CHALK_SHARE * pad.width,
+    lineCap: "round",
+  });
   pen.beginPath();
   pen.moveTo(...(last ?? point));
   pen.lineTo(...(last = point));
@@ -41,20 +45,23 @@ pad.onpointerdown = (event) => {
   pad.setPointerCapture(event.pointerId);
   if (!own) {
     wipe();
-    if (now.frame?.stand?.lessons || now.frame?.slide !== null) control("wipe");
+    if (!now.frame.blank) control("wipe");
   }
   own = $("invitation").hidden = true;
   chalk(event);
 };
 pad.onpointermove = (event) => last && event.isPrimary && chalk(event);
 pad.onlostpointercapture = () => (last = null);
+// Or Chromium takes a brisk stroke for a fling, and swallows the tap that follows it.
+pad.addEventListener("touchstart", (event) => event.preventDefault());
 
 $("wipe").onclick = () => {
   wipe();
   own = false;
   control("wipe");
 };
-$("reinforce").addEventListener("click", () => (own = false)); // the next stroke begins a new figure
+// Once a figure is taught, the next stroke begins a new one.
+$("reinforce").addEventListener("click", () => ([own, shown] = [false, undefined]));
 
 export function layout() {
   if (!now.layout.tray || typeof shown === "string") shown = undefined;

@@ -14,13 +14,17 @@ export function layout({ slides, names, tray }) {
       const title = `Slide ${slide}: ${names[word]}`;
       const onclick = () => control("show", { slide });
       const picture = paintSlide(element("canvas"), light);
-      return [slide, element("button", { title, ariaLabel: title, onclick, tabIndex: at ? -1 : 0 }, picture)];
+      return [
+        slide,
+        element("button", { title, ariaLabel: title, onclick, tabIndex: at ? -1 : 0 }, picture),
+      ];
     }),
   );
   $("tray").replaceChildren(...mounts.values());
 }
 
-export function frame({ slide }) {
+export function frame({ slide, demonstrating }) {
+  if ($("tray").inert !== demonstrating) $("tray").inert = demonstrating;
   if (current === mounts.get(slide)) return;
   if (current) current.ariaCurrent = null;
   if ((current = mounts.get(slide))) current.ariaCurrent = "true";
