@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -35,7 +36,7 @@ def board_figure(board: Board, code: Bools, classes: Sequence[str]) -> Figure:
             if r == EVERY_R_UNIT:
                 heading = f"A0 to A{shown[-1]}, of {len(board.threshold):,} A-units"
             else:
-                lit_for = ", ".join(classes[label] for label in np.flatnonzero(code[:, r]))
+                lit_for = ", ".join(compress(classes, code[:, r]))
                 heading = shortened(f"R{r} lights for: {lit_for or 'no class'}", 100)
             axes.set_title(heading)
     return figure

@@ -46,6 +46,12 @@ def test_the_board_fits_the_real_machine(classes, side, a_units, r_units):
     assert sorted(board.r_unit[always_on]) == list(range(r_units))
 
 
+def test_no_lead_goes_to_a_unit_that_cannot_fire():
+    board = marki.wire("digits", {"designer.effort": 0.2}).board
+    excitatory = np.bincount(board.lead_unit, board.lead_sign > 0)
+    assert (excitatory[board.lead_unit] >= board.threshold[board.lead_unit]).all()
+
+
 def test_the_seed_decides_the_board():
     first, again, other = (design(speckles(10), {"seed": seed})[0] for seed in (1, 1, 2))
     assert same(first, again)

@@ -58,6 +58,7 @@ def design_board(
             stand_in.learn(*projector.show(_BATCH), done=step / steps)
             progress("Designing the board", step + 1, steps)
         leads, threshold = _mostly_quiet(*stand_in.wiring(), projector.sample)
+    leads *= leads.clip(0).sum(axis=0) >= threshold  # no leads for a unit that cannot fire
 
     unit, cell = np.nonzero(leads.T)
     unit, cell = np.repeat([unit, cell], np.abs(leads[cell, unit]), axis=1)

@@ -23,7 +23,7 @@ class Projector:
         self._light = np.ascontiguousarray(slides.light)
         self._lit_above = 255 * lit_above
         # The more slides there are, the less variety has to be invented.
-        self._strength = distortion * 1.1 * min(2000 / len(slides), 1) ** 0.2
+        self._strength = distortion * 1.3 * min(2000 / len(slides), 1) ** 0.25
 
         side = slides.light.shape[1]
         radius = (side - 1) / 2

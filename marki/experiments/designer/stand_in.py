@@ -54,7 +54,7 @@ class StandIn:
         self._least_weight = _LEAST_WEIGHT * min(63 * r_units / units, 1) ** 0.5
 
         # A cell that never changes gets no gradient, so it must start without leads.
-        varies = sample.any(axis=0) & ~sample.all(axis=0)
+        varies = (self._usual > 0) & (self._usual < 1)
         bids = chance.normal(0, 0.5, (cells, units)) * varies[:, None]
         self._bids = _Adam(bids, rate=0.08, decay=0.004)
         self._prices = np.zeros(cells, np.float32)
