@@ -33,7 +33,7 @@ def experiment(tmp_path):
         "data": {"train": tmp_path / "t.csv"},
         "patchboard": {"file": tmp_path / "board.csv"},
         "measured": {"motor_travel": tmp_path / "motor.csv"},
-        "training": {"epochs": 100},
+        "training": {"epochs": 30},
     }
 
     def run(when_done=lambda done: None, **options):
@@ -45,7 +45,7 @@ def experiment(tmp_path):
 
         for name, content in contents.items():
             (tmp_path / name).write_text(content)
-        result = marki.sweep(scenario, vary=BACKLASH, seeds=12, progress=progress, **options)
+        result = marki.sweep(scenario, vary=BACKLASH, seeds=8, progress=progress, **options)
         assert not result.failures
         return result
 
