@@ -96,8 +96,13 @@ def plan_sweep(scenario: Scenario, progress: Progress) -> Plan:
             points.append(Point(name, settings, tables, reader.read(varied), _design(varied)))
         except MarkiError as error:
             points.append(Point(name, settings, error=str(error)))
-    if all(point.error for point in points):
-        raise MarkiError(points[0].error)
+    if failed := [point for point in points if point.error]:
+        if len(failed) == len(points):
+            raise MarkiError(failed[0].error)
+        logging.getLogger("marki").info(
+            f"{len(failed):,} of {len(points):,} points cannot run, and the rest go on."
+            f" The first is {failed[0].name}: {failed[0].error}"
+        )
     return Plan(scenario, points, seeds, reader.inputs)
 
 
