@@ -6,7 +6,7 @@ import hashlib
 import inspect
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
@@ -51,11 +51,14 @@ def inlined(function: F) -> F:
     return function
 
 
-def bound(function: Callable[..., T], *arguments: Any) -> Callable[[], T]:
-    """A compiled function tied to its arguments, whose types are then checked only once."""
+def repeatedly(function: Callable[..., T], *arguments: Any) -> Iterator[T]:
+    """Call a compiled function over and over. Only the first call pays for checking the types."""
+    yield function(*arguments)
     dispatcher: Any = function
-    entry_point = dispatcher.compile(tuple(map(dispatcher.typeof_pyval, arguments)))
-    return functools.partial(entry_point, *arguments)
+    first, *others = dispatcher.overloads.values()
+    call = function if others else first.entry_point
+    while True:
+        yield call(*arguments)
 
 
 @functools.cache

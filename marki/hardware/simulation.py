@@ -1,12 +1,11 @@
 """SimPy keeps the clock, in whole microseconds, for the operator and the journal."""
 
 import bisect
-import functools
 from collections.abc import Callable, Generator, Iterable
 
 import simpy
 
-from marki.compiled import bound
+from marki.compiled import repeatedly
 from marki.hardware.journal import Entry, apply, felt_us
 from marki.hardware.machine import Machine
 from marki.hardware.operator import TAPE_ENDED, Operator, Tape, work
@@ -84,9 +83,9 @@ class Simulation:
         env, due_us = self.env, self._due_us
         yield from self._reach(self.now_us)
         self.operator.spec[0]["row"] = 0
-        # Binding takes about a millisecond, which only a tape of many events wins back.
-        tie = functools.partial if self.fast_forward else bound
-        for until_us in iter(tie(work, self.operator, self.machine, tape, self.probe), TAPE_ENDED):
+        for until_us in repeatedly(work, self.operator, self.machine, tape, self.probe):
+            if until_us == TAPE_ENDED:
+                break
             yield env.timeout(until_us - env.now)
             if self.fast_forward or (due_us and due_us[0] == until_us):
                 yield from self._reach(until_us)
