@@ -1,5 +1,6 @@
 """Everything that the page shows. It is kept here, so that reloading the page loses nothing."""
 
+import gc
 import itertools
 import logging
 import secrets
@@ -142,6 +143,7 @@ class Console:
     def _replace(self, session: Session) -> None:
         self.close()
         self._seat(session, self.pace.speed)
+        gc.collect()  # a simulation is full of cycles, and the collector does not weigh arrays
 
     def _seat(self, session: Session, speed: float | None) -> None:
         self.session, self.pace = session, Pace(session, speed)

@@ -10,7 +10,7 @@ from marki.console.session import Session
 Goal = Literal["stop", "presentation", "epoch", "end"]
 Step = Literal["event", "presentation", "epoch"]
 
-_SLICE_S = 0.01  # the longest that a control should wait for the machine
+_SLICE_S = 0.004  # the longest that a control should wait for the machine
 _LONGEST_LAPSE_S = 0.25  # time lost to anything longer is not made up
 
 

@@ -15,7 +15,7 @@ from marki.experiments.scoring import onlooker, settled_look, weights_sha256
 from marki.experiments.training import learning_rate_v
 from marki.hardware.bank import UV_PER_V
 from marki.hardware.codes import nearest_class
-from marki.hardware.journal import Entry, apply, felt_us
+from marki.hardware.journal import Entry, apply
 from marki.hardware.machine import Machine, weights_v
 from marki.hardware.operator import Phase, punch_tape
 from marki.hardware.response import lamps
@@ -162,14 +162,9 @@ def _unit(console: Console, seen: Machine) -> dict[str, Any]:
 
 
 def _brightness(console: Console) -> float:
-    shown = console.shown
-    by_hand = set() if console.past else {id(entry) for entry in console.session.hand_entries}
-    changes = [
-        entry
-        for entry in shown.journal
-        if entry.kind == "lamp"
-        and (id(entry) in by_hand or felt_us(entry, shown.machine) <= shown.now_us)
-    ]
+    """Where the dimmer stands; a hand's entry is made a microsecond ahead."""
+    soon_us = console.shown.now_us + 1
+    changes = [e for e in console.shown.journal if e.kind == "lamp" and e.time_us <= soon_us]
     return max(reversed(changes), key=lambda entry: entry.time_us).value if changes else 1.0
 
 

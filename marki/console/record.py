@@ -22,6 +22,8 @@ _CHECKPOINT_S = 0.5  # of computing; it bounds the wait when scrubbing
 
 
 class RecordedSession(Session):
+    traced = True
+
     def __init__(self, scenario: Scenario, stimuli: Stimuli, parts: Parts) -> None:
         super().__init__(scenario, stimuli, parts)
         self._temporary = tempfile.TemporaryDirectory(prefix="marki-")

@@ -35,6 +35,8 @@ class Course(Trainer):
 class Session:
     """However a tape is cut up or paced, it leaves the machine the same."""
 
+    traced = False  # whether a probe follows the weights
+
     def __init__(self, scenario: Scenario, stimuli: Stimuli, parts: Parts) -> None:
         if parts.wired.sum() > limits.CONSOLE_KNOBS:
             raise MarkiError(
@@ -45,7 +47,7 @@ class Session:
         if not self.tray:  # an operator needs a slide and a class, even with nothing to do
             stimuli = dark_slides(1, parts.board.side)
             parts = replace(parts, code=self.tray.words[:1])
-        self.course = Course(scenario, stimuli, parts, traced=True)
+        self.course = Course(scenario, stimuli, parts, traced=self.traced)
         self.simulation, self.machine = self.course.simulation, self.course.machine
         self.earlier_epochs: list[list[int]] = []
         self.courses_finished = 0

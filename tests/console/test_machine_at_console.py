@@ -236,6 +236,17 @@ def test_a_drawing_taught_under_the_wrong_lamp_can_be_put_right(console, hands, 
     assert [slide["word"] for slide in panel.layout(console)["slides"]] == [1]
 
 
+def test_a_slide_of_one_tone_is_not_taken_for_an_empty_slate(console, hands):
+    console.open("xor")
+    hands.speed(times=None)
+    for slide in range(4):
+        hands.show(slide=slide)
+        assert hands.frame["answer"] is not None
+        hands.reinforce()
+        hands.wait()
+    assert hands.frame["presentations"] == 4
+
+
 def test_an_s_unit_has_only_forty_sockets(console, hands):
     taken = console.session.machine.board.cell == 0
     *fitting, last = np.flatnonzero(~taken)[: 41 - taken.sum()].tolist()

@@ -11,7 +11,7 @@ from marki.console.console import Console
 from marki.console.kiosk import Attendant
 from marki.console.machines import plan_from
 
-expect.set_options(timeout=25_000)  # the first use of a kernel may have to compile it
+expect.set_options(timeout=120_000)  # the first use of a kernel may have to compile it
 
 
 def ring(height=0.33):
@@ -36,7 +36,7 @@ def visit(browser, serve):
     def opened(console, attendant=None, size=(1440, 900), **options):
         address = str(serve(console, attendant).base_url)
         page = browser.new_page(viewport={"width": size[0], "height": size[1]}, **options)
-        page.set_default_timeout(25_000)
+        page.set_default_timeout(120_000)
         page.on("pageerror", errors.append)
         page.on("console", lambda said: "400" in said.text or errors.append(said.text))
         page.on("request", lambda r: r.url.startswith(address) or errors.append(r.url))

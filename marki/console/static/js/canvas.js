@@ -73,10 +73,11 @@ export function glow(pen, radius, colours, offset = 0) {
 
 /** Paint a slide's light, a pixel to a cell. */
 export function paintSlide(canvas, light) {
-  const side = (canvas.width = canvas.height = Math.sqrt(light.length));
+  const side = Math.sqrt(light.length);
+  if (canvas.width !== side) canvas.width = canvas.height = side;
   const image = new ImageData(side, side);
   light.forEach((level, cell) => {
-    image.data.set([24 + level * 0.87, 24 + level * 0.855, 24 + level * 0.8, 255], 4 * cell);
+    image.data.fill(24 + level * 0.86, 4 * cell, 4 * cell + 3)[4 * cell + 3] = 255;
   });
   canvas.getContext("2d").putImageData(image, 0, 0);
   return canvas;

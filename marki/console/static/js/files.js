@@ -103,6 +103,6 @@ export function layout({ kiosk, title, notes, scenarios, runs }) {
 export function frame({ goal, demonstrating, weights_sha256 }) {
   write($("practise"), goal === "end" && !demonstrating ? "Pause" : "Let it practise");
   if (demonstrating && !$("notice").hidden) notify();
-  $("practise").hidden = demonstrating || !now.layout.tray;
-  if (goal === "stop") write($("sha"), weights_sha256);
+  $("practise").toggleAttribute("hidden", demonstrating || !now.layout.tray);
+  write($("sha"), goal === "stop" ? weights_sha256 : "changing");
 }

@@ -17,8 +17,8 @@ import * as trouble from "./trouble.js";
 
 const CABINETS = [files, slate, tray, retina, patchboard, response, knobs, guide];
 const DESK = [operator, curve, inspector, correction, trouble];
-const DESK_EVERY_MS = 100; // figures change faster than they can be read anyway
-const CHARTS_EVERY_MS = 300;
+const DESK_EVERY_MS = 125; // figures change faster than they can be read anyway
+const CHARTS_EVERY_MS = 400;
 const RESTING_MS = 300;
 
 const nextPaint = () => new Promise(requestAnimationFrame);

@@ -7,7 +7,7 @@ import { control, dial, now } from "./link.js";
 const SLATE = "#181818";
 const CHALK_SHARE = 0.075; // of the slate's width: enough to cover a photocell
 const pad = $("pad");
-const pen = pad.getContext("2d", { alpha: false, willReadFrequently: true });
+const pen = pad.getContext("2d", { alpha: false });
 const slide = element("canvas");
 
 let last = null; // where the chalk is, while it touches
@@ -72,7 +72,7 @@ export function frame({ stand, light, blank, slide: number, settled }) {
   if (last || !settled || wanted === shown) return;
   shown = wanted;
   own = Boolean(stand?.picture) && stand.name === "drawing" && !stand.lessons;
-  $("invitation").hidden = !blank;
+  $("invitation").toggleAttribute("hidden", !blank);
   if (stand?.picture) return showPicture(wanted);
   pen.imageSmoothingEnabled = false;
   pen.drawImage(paintSlide(slide, light), 0, 0, pad.width, pad.height);
