@@ -1,8 +1,11 @@
 """Write settings.md from the schema: make manual"""
 
 import json
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
+from marki import limits
 from marki.settings.catalogue import Setting, catalogue, sections
 
 OPENING = """\
@@ -37,7 +40,19 @@ def page() -> str:
             title = {"": "Top level", "faults": "[[faults]]"}.get(name, f"[{name}]")
             lines += ["", f"## {title}", "", kind.__doc__.splitlines()[0], ""]
             lines += ["| Key | Default | Meaning | Off | Status |", "|---|---|---|---|---|", *rows]
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, *limit_lines()]) + "\n"
+
+
+def limit_lines() -> Iterator[str]:
+    yield from ("", "## Limits", "", "Input past a limit is refused before the work starts.", "")
+    yield from ("| For | Limit | Most |", "|---|---|---|")
+    group = ""
+    for line in Path(limits.__file__).read_text(encoding="utf-8").splitlines():
+        if line.startswith("#"):
+            group = line.strip("# .")
+        elif named := re.fullmatch(r"([A-Z\d_]+) = .*  # (.*)", line):
+            yield f"| {group} | {named[2]} | {getattr(limits, named[1]):,} |"
+            group = ""
 
 
 if __name__ == "__main__":

@@ -1,54 +1,54 @@
 """Every size limit, in one place. Input past a limit is refused before any work is done."""
 
 # The real machine; the crossbar preset lifts these.
-MARK1_RETINA_SIDE = 20
-MARK1_A_UNITS = 512
-MARK1_R_UNITS = 8
-MARK1_LEADS_PER_S_UNIT = 40
+MARK1_RETINA_SIDE = 20  # cells along a side
+MARK1_A_UNITS = 512  # A-units
+MARK1_R_UNITS = 8  # R-units
+MARK1_LEADS_PER_S_UNIT = 40  # leads from one S-unit
 
 # Any machine.
-RETINA_SIDE = 128
-A_UNITS = 131_072
-R_UNITS = 1024
-POTENTIOMETERS = 2**24
-LEADS = 2**24
-DESIGNED_PAIRS = 2**24  # A-units x (cells + R-units)
-EPOCHS = 1_000_000
-FAULTS = 1000
-SCENARIO_BYTES = 2**20
+RETINA_SIDE = 128  # cells along a side
+A_UNITS = 131_072  # A-units
+R_UNITS = 1024  # R-units
+POTENTIOMETERS = 2**24  # potentiometers
+LEADS = 2**24  # leads
+DESIGNED_PAIRS = 2**24  # A-units x (cells + R-units) of a designed board
+EPOCHS = 1_000_000  # epochs
+FAULTS = 1000  # faults
+SCENARIO_BYTES = 2**20  # bytes in a scenario
 
 # Exports of a run.
-VCD_POTENTIOMETERS = 8192
-VCD_SIGNALS_TIMES_PRESENTATIONS = 2**24
-SPICE_POTENTIOMETERS = 2**17
+VCD_POTENTIOMETERS = 8192  # potentiometers in a VCD; it holds the first
+VCD_SIGNALS_TIMES_PRESENTATIONS = 2**24  # signals x presentations in a VCD
+SPICE_POTENTIOMETERS = 2**17  # potentiometers in a netlist
 
 # Sweeps.
-SWEEP_POINTS = 20_000
-SWEEP_RUNS = 500_000
+SWEEP_POINTS = 20_000  # points
+SWEEP_RUNS = 500_000  # runs
 
 # Users' files and the slides made of them.
-SHEET_BYTES = 100_000_000
-PICTURE_BYTES = 2**30
-PICTURE_PIXELS = 160_000_000
-CLASSES = 4096
-SLIDES = 2_000_000
-SLIDE_BYTES = 2**31
+SHEET_BYTES = 100_000_000  # bytes in a CSV file
+PICTURE_BYTES = 2**30  # bytes in a picture
+PICTURE_PIXELS = 160_000_000  # pixels in a picture
+CLASSES = 4096  # classes
+SLIDES = 2_000_000  # slides
+SLIDE_BYTES = 2**31  # slides x cells
 
 # The console.
-CONSOLE_KNOBS = 2**17
-CONSOLE_ENTRIES = 20_000
-CONSOLE_NAME_LETTERS = 40
-UPLOAD_BYTES = 64_000_000
-UPLOAD_FILES = 20_000
-DRAWING_BYTES = 500_000
-DRAWING_SIDE = 1024
-KIOSK_SLIDES = 200
+CONSOLE_KNOBS = 2**17  # potentiometers
+CONSOLE_ENTRIES = 20_000  # entries in the journal
+CONSOLE_NAME_LETTERS = 40  # letters in a class's name
+UPLOAD_BYTES = 64_000_000  # bytes in an upload
+UPLOAD_FILES = 20_000  # files in an upload
+DRAWING_BYTES = 500_000  # bytes in a drawing
+DRAWING_SIDE = 1024  # pixels along its side
+KIOSK_SLIDES = 200  # slides in a kiosk's tray
 
 # The software learners.
-HIDDEN_LAYERS = 32
-HIDDEN_NEURONS = 65_536
-NETWORK_WEIGHTS = 2**26
-DROPOUT_MASKS = 1000
-DECORRELATED_INPUTS = 4096
-VARIANTS = 32
-ACTIVITY_BYTES = 2**31
+HIDDEN_LAYERS = 32  # hidden layers
+HIDDEN_NEURONS = 65_536  # neurons in a layer
+NETWORK_WEIGHTS = 2**26  # weights in a network
+DROPOUT_MASKS = 1000  # dropout masks averaged
+DECORRELATED_INPUTS = 4096  # inputs to decorrelate
+VARIANTS = 32  # variants of a rule
+ACTIVITY_BYTES = 2**31  # bytes of A-unit activity, at a bit each

@@ -29,6 +29,11 @@ def see(
     if png:
         refuse_to_replace(png, force=force)
     sights = marki.see(images, options.overrides(assignments, seed))
+    if png:
+        from marki.views.retinas import retina_sheet
+
+        with replacing(png) as draft:
+            retina_sheet([s.light for s in sights], [s.lit for s in sights]).save(draft, "PNG")
     for file, sight in zip(images, sights, strict=True):
         found = "blank" if sight.blank else f"{sight.lit.sum()} of {sight.lit.size} cells lit"
         say(f"{file}: {found} (framing: {sight.framing})", err=as_json)
@@ -37,11 +42,6 @@ def see(
             for light, lit in zip(sight.light, sight.lit, strict=True):
                 greys = "".join(shades[round(4 * level)] * 2 for level in light)
                 say(f"  {greys}  {' '.join(glyphs('·●', '.#')[int(on)] for on in lit)}")
-    if png:
-        from marki.views.retinas import retina_sheet
-
-        with replacing(png) as draft:
-            retina_sheet([s.light for s in sights], [s.lit for s in sights]).save(draft, "PNG")
     if as_json:
         say_json(
             [
