@@ -1,6 +1,7 @@
 """From TOML and overrides to a checked scenario, and back."""
 
 import datetime
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -71,8 +72,9 @@ def is_data(source: str | Path) -> bool:
 
 def parse_value(text: str) -> Any:
     """A value typed on the command line: TOML if it is TOML, else plain text."""
+    zeroed = re.sub(r"(?<![^\s,\[-])\.(?=\d+(?:[\s,\]]|$))", "0.", text)  # TOML refuses .5
     try:
-        value = tomllib.loads(f"value = {text}")["value"]
+        value = tomllib.loads(f"value = {zeroed}")["value"]
     except tomllib.TOMLDecodeError:
         return {"True": True, "False": False}.get(text, text)
     return text if isinstance(value, datetime.date | datetime.time) else value
