@@ -86,9 +86,16 @@ def megabytes(process: psutil.Process) -> float:
     return float(process.memory_info().rss / 1e6)
 
 
+def others_cpu_s() -> float:
+    """Processor time so far that was not this benchmark's."""
+    ours = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    return float(sum(psutil.cpu_times()[:3]) - sum(sum(one.cpu_times()[:2]) for one in ours))
+
+
 def watch(page: Page, client: httpx.Client) -> None:
     page.evaluate(TIME_CONTROL)  # the first fault loads compiled code
     before, started_s = presentations(client), time.perf_counter()
+    others_s = others_cpu_s()
     times_ms = page.evaluate(COUNT_FRAMES, 10)
     rate = (presentations(client) - before) / (time.perf_counter() - started_s)
     by_second = collections.Counter((time_ms - times_ms[0]) // 1000 for time_ms in times_ms)
@@ -103,6 +110,8 @@ def watch(page: Page, client: httpx.Client) -> None:
         f"press to paint: median {statistics.median(waits_ms):.0f} ms,"
         f" 95th percentile {sorted(waits_ms)[56]:.0f} ms, worst {max(waits_ms):.0f} ms"
     )
+    cores = (others_cpu_s() - others_s) / (time.perf_counter() - started_s)
+    print(f"other programs meanwhile kept {cores:.2f} cores busy")
 
 
 def train_flat_out(most: int) -> None:

@@ -91,7 +91,7 @@ class RecordedSession(Session):
     def _played(self, take: Take) -> None:
         self._recorder.note(take.tape)
         if self.course.wall_s > self._checkpoint_s + _CHECKPOINT_S:
-            self._recorder.checkpoint(self.course.progress)
+            self._recorder.checkpoint({})
             self._checkpoint_s = self.course.wall_s
         super()._played(take)
 

@@ -45,7 +45,8 @@ class Recorder:
         if not self._presentations:
             return  # the start is not restored, but assembled from the parts
         self._write_log()
-        self._write_trace()
+        if progress:  # without it, this is only a place to replay from, and need not wait
+            self._write_trace()
         arrays = state(self.simulation.machine) | dict(progress)
         self.folder.write_arrays(f"checkpoints/{self._presentations:012d}.npz", arrays)
         checkpoints = self.folder.numbered("checkpoints")

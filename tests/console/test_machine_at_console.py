@@ -130,7 +130,9 @@ def test_a_motor_seized_in_mid_pulse_stops_there_until_it_is_freed(console, hand
     assert hands.frame["faults"]["knob"] == 0
 
 
-def test_a_session_by_hand_is_an_ordinary_run(console, hands, figure):
+@pytest.mark.parametrize("checkpoint_s", [0, 1000])
+def test_a_session_by_hand_is_an_ordinary_run(console, hands, figure, monkeypatch, checkpoint_s):
+    monkeypatch.setattr("marki.console.record._CHECKPOINT_S", checkpoint_s)
     hands.name(word=5, name="<b>ring")
     hands.teach(figure("ring"), 5)
     history = [np.zeros(512), weights(console)]

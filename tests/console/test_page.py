@@ -74,6 +74,7 @@ def guide(page):
 def test_two_drawings_are_taught_by_hand_recognised_and_kept_through_a_reload(visit, console):
     page = visit(console)
     page.get_by_label("Name of R0").fill("<i>ring")
+    page.keyboard.press("Enter")
     for r, strokes, after in ((0, ring(), "Step 4"), (1, cross(), "Now it says")):
         draw(page, strokes)
         guide(page).to_contain_text("Force switch")
@@ -87,6 +88,7 @@ def test_two_drawings_are_taught_by_hand_recognised_and_kept_through_a_reload(vi
         draw(page, strokes)
         guide(page).to_contain_text(f"It says “{name}”")
         expect(page.locator(".lamp.lit")).to_have_attribute("aria-label", f"R{r} lit")
+    expect(page.get_by_label("Name of R0")).to_have_value("<i>ring")
     expect(page.locator("#correction")).to_contain_text("No. 2, “figure 2”")
 
     texts = {part: page.inner_text(part) for part in ("#answer", "#time", "#correction", "#sha")}

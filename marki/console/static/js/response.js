@@ -15,8 +15,8 @@ function build(r) {
   name.ariaLabel = `Name of R${r}`;
   toggle.ariaLabel = `Force R${r}`;
   name.onchange = async () => {
-    await control("name", { word: r, name: name.value });
-    name.value = now.layout.names[r];
+    const accepted = await control("name", { word: r, name: name.value });
+    if (!accepted) name.value = now.layout.names[r];
   };
   toggle.onclick = () => control("force", { word: wordAfterThrowing(r) });
   return { row, meter: new Meter(face, `R${r}`), lamp, picture, name, toggle };
