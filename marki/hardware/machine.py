@@ -102,9 +102,7 @@ def read(machine: Machine) -> None:
     copy_into(machine.s_relays.closed, machine.scratch.coil)
     conduct(machine.board, machine.s_relays.closed)
     fire(machine.a_relays, machine.board.excitation)
-    read_meters(
-        machine.r_units, machine.pots.wiper_uv, machine.a_relays.firing, clock.presentations
-    )
+    read_meters(machine.r_units, machine.pots, machine.a_relays.firing, clock.presentations)
 
 
 @device

@@ -23,17 +23,20 @@ class Patchboard(NamedTuple):
     # The S-units' outputs: all the excitatory ones, all the inhibitory ones, and one at zero.
     outputs: Ints
     plugged: Ints  # per socket: which of the outputs it carries
-    strip_unit: Ints
+    strip_unit: Ints  # every unit's first strip, then the further ones
     excitation: Ints  # per A-unit: lit excitatory leads less lit inhibitory ones
 
 
 def build_patchboard(board: Board) -> Patchboard:
     leads = np.bincount(board.lead_unit, minlength=len(board.threshold))
-    strips = -(-leads // SOCKETS)
-    spare = strips * SOCKETS - leads
+    further = np.maximum(leads - 1, 0) // SOCKETS
+    strip_unit = np.append(np.arange(len(leads)), np.repeat(np.arange(len(leads)), further))
+    # Taken unit by unit, each unit's leads fill the sockets of its strips in order.
+    sockets = np.argsort(strip_unit.repeat(SOCKETS), kind="stable")
+    spare = (further + 1) * SOCKETS - leads
     socket = np.empty(len(board.lead_unit), np.int32)
-    spare_before = np.repeat(spare.cumsum() - spare, leads)
-    socket[np.argsort(board.lead_unit, kind="stable")] = np.arange(len(socket)) + spare_before
+    places = np.arange(len(socket)) + np.repeat(spare.cumsum() - spare, leads)
+    socket[np.argsort(board.lead_unit, kind="stable")] = sockets[places]
     return Patchboard(
         board.lead_cell.astype(np.int32),
         board.lead_unit.astype(np.int32),
@@ -41,8 +44,8 @@ def build_patchboard(board: Board) -> Patchboard:
         pulled=np.zeros(len(socket), np.int16),
         socket=socket,
         outputs=np.zeros(2 * board.side**2 + 1, np.int32),
-        plugged=np.full(strips.sum() * SOCKETS, 2 * board.side**2, np.uint16),
-        strip_unit=np.repeat(np.arange(len(leads), dtype=np.uint32), strips),
+        plugged=np.full(len(sockets), 2 * board.side**2, np.uint16),
+        strip_unit=strip_unit.astype(np.uint32),
         excitation=np.zeros(len(leads), np.int32),
     )
 
@@ -58,14 +61,19 @@ def replug(board: Patchboard, closed: Bytes) -> None:
 
 @device
 def conduct(board: Patchboard, closed: Bytes) -> None:
-    outputs, plugged, excitation = board.outputs, board.plugged, board.excitation
+    outputs, excitation = board.outputs, board.excitation
     inhibitory = outputs[len(closed) :]
     for cell in range(len(closed)):
         outputs[cell], inhibitory[cell] = closed[cell], -np.int32(closed[cell])
     for unit in range(len(excitation)):
-        excitation[unit] = 0
-    for strip in range(len(board.strip_unit)):
-        total = 0
-        for socket in range(SOCKETS):
-            total += outputs[plugged[np.uint64(SOCKETS * strip + socket)]]
-        excitation[board.strip_unit[strip]] += total
+        excitation[unit] = _carried(outputs, board.plugged, unit)
+    for strip in range(len(excitation), len(board.strip_unit)):
+        excitation[board.strip_unit[strip]] += _carried(outputs, board.plugged, strip)
+
+
+@device
+def _carried(outputs: Ints, plugged: Ints, strip: int) -> int:
+    total = 0
+    for socket in range(SOCKETS):
+        total += outputs[plugged[np.uint64(SOCKETS * strip + socket)]]
+    return total

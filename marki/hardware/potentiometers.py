@@ -16,7 +16,7 @@ import numpy as np
 
 from marki.arrays import Array, Bools, Floats, Ints
 from marki.compiled import compiled
-from marki.hardware.bank import UV_PER_V, device, record
+from marki.hardware.bank import UV_PER_V, copy_into, device, record
 from marki.hardware.parts import Parts
 from marki.settings.hardware import PotentiometerSettings
 
@@ -35,6 +35,7 @@ class Potentiometers(NamedTuple):
     slack_uv: Ints  # where the motor stands within the backlash
     shaft_uv: Ints
     wiper_uv: Ints
+    narrow_uv: Ints  # the same in 32 bits, which sum faster and suffice between end stops
     drive: Floats  # (R-unit, 2): the motors' supply, for silent and for firing A-units
 
 
@@ -73,6 +74,7 @@ def build_potentiometers(settings: PotentiometerSettings, parts: Parts) -> Poten
         slack_uv=np.zeros(shape, np.int64),
         shaft_uv=np.zeros(shape, np.int64),
         wiper_uv=np.zeros(shape, np.int64),
+        narrow_uv=np.zeros(shape, np.int32),
         drive=np.zeros((shape[0], 2)),
     )
     a_unit, r_unit = parts.ends
@@ -165,3 +167,4 @@ def read_wipers(pots: Potentiometers, r: int) -> None:
         off_centre = wiper_uv[a] * per_range
         divider = 1 + loading * max(1 - off_centre * off_centre, 0.0) / 4
         wiper_uv[a] = np.rint(0.0 if disconnected[a] else wiper_uv[a] / divider)
+    copy_into(pots.narrow_uv[r], wiper_uv)

@@ -7,6 +7,7 @@ import numpy as np
 from marki.arrays import Array, Bools, Floats, Ints
 from marki.hardware.bank import UV_PER_V, device, draw_noise, noise_key, record
 from marki.hardware.parts import Parts
+from marki.hardware.potentiometers import Potentiometers
 from marki.settings.scenario import Scenario
 
 
@@ -26,14 +27,20 @@ def build_r_units(scenario: Scenario, parts: Parts) -> RUnits:
 
 
 @device
-def read_meters(units: RUnits, wiper_uv: Ints, firing: Bools, presentation: int) -> None:
-    spec = units.spec[0]
+def read_meters(units: RUnits, pots: Potentiometers, firing: Bools, presentation: int) -> None:
+    spec, narrow = units.spec[0], pots.spec[0].stop_uv < 2**31
     draw_noise(spec.noise_key, presentation, spec.noise_v, units.meter_v)
     for r in range(len(units.meter_v)):
-        row_uv, total_uv = wiper_uv[r], 0
-        for a in range(len(firing)):
-            total_uv += row_uv[a] & -np.int64(firing[a])
-        units.meter_v[r] += total_uv / UV_PER_V + units.offset_v[r]
+        sum_uv = _sum(pots.narrow_uv[r], firing) if narrow else _sum(pots.wiper_uv[r], firing)
+        units.meter_v[r] += sum_uv / UV_PER_V + units.offset_v[r]
+
+
+@device
+def _sum(wiper_uv: Ints, firing: Bools) -> int:
+    total_uv = 0
+    for a in range(len(firing)):
+        total_uv += wiper_uv[a] & -np.int64(firing[a])
+    return total_uv
 
 
 def lamps(units: RUnits) -> Bools:
