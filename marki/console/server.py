@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import json
 import mimetypes
 import socket
@@ -133,6 +134,7 @@ def warm_up(console: Console) -> None:
     """Load the compiled code now, or compile it, so that a visitor's first stroke need not wait."""
     photograph([np.eye(64, dtype=np.uint8) * np.uint8(255)], framing="fit")
     panel.frame(console)
+    gc.freeze()  # or each full collection would hold up the controls to walk through numba
 
 
 def listen(port: int) -> socket.socket:
