@@ -111,7 +111,18 @@ def test_an_override_can_lift_the_presets_limits(tmp_path):
 
 
 def test_typed_values():
-    typed = ["3", ".5", "[.1,-.2]", "0.5", "true", "True", "[1, 2]", "crossbar", "a/b.csv", "2024-05-01"]
+    typed = [
+        "3",
+        ".5",
+        "[.1,-.2]",
+        "0.5",
+        "true",
+        "True",
+        "[1, 2]",
+        "crossbar",
+        "a/b.csv",
+        "2024-05-01",
+    ]
     meant = [3, 0.5, [0.1, -0.2], 0.5, True, True, [1, 2], "crossbar", "a/b.csv", "2024-05-01"]
     assert [parse_value(text) for text in typed] == meant
 
