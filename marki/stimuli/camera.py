@@ -13,9 +13,9 @@ from marki import limits
 from marki.arrays import Bools, Bytes
 from marki.errors import MarkiError
 from marki.progress import Progress, unwatched
-from marki.stimuli.figure import figure_in, ink_on_flat
+from marki.stimuli.figure import ICON_PIXELS, figure_in, ink_on_flat
 from marki.stimuli.lens import show_figure, show_whole
-from marki.stimuli.paper import ink_on_paper, is_graphic, is_paper
+from marki.stimuli.paper import ink_on_paper, ink_on_sheet, is_blemish, is_graphic, is_paper
 from marki.stimuli.pictures import (
     DETAIL_PIXELS,
     Picture,
@@ -152,8 +152,12 @@ class Shoot:
 
 def _figure(grey: Bytes) -> Bytes:
     ink = np.empty_like(grey)
-    if ink_on_flat(grey, ink):
-        return figure_in(ink)
-    figure = figure_in(ink_on_paper(grey))
-    dust = max(figure.shape) < max(grey.shape) / 40 - 2
-    return figure[:0, :0] if dust else figure
+    flat = ink_on_flat(grey, ink)
+    figure = figure_in(ink if flat else ink_on_paper(grey))
+    canvas = flat and not 8 <= grey[0, 0] <= 247  # a camera seldom sees full black or white
+    if canvas or max(grey.shape) <= ICON_PIXELS or not figure.size:
+        return figure
+    if is_blemish(figure, grey):
+        return figure[:0, :0]
+    on_sheet = ink_on_sheet(grey, figure)
+    return figure if on_sheet is None else figure_in(on_sheet)

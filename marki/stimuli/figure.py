@@ -9,7 +9,7 @@ from marki.compiled import compiled
 
 _FAINT = 0.3  # of the figure's ink: anything fainter is a smudge
 _LEAST_INK = 3  # grey levels: anything less is rounding
-_ICON_PIXELS = 64  # a picture this small has no room for a desk or ruled lines
+ICON_PIXELS = 64  # a picture this small has no room for a desk or ruled lines
 
 # A mark is a connected patch of ink. Its pixels are a stretch of one long list.
 _PLACE = ("first", "end", "top", "bottom", "left", "right", "extent")
@@ -27,7 +27,7 @@ def ink_on_flat(grey: Bytes, ink: Bytes) -> bool:
         darkest += tones[level] == 0
         lightest += tones[level] < tones[255]
         ground += 2 * rim[level] < rim[255]
-    icon = max(rows, columns) <= _ICON_PIXELS
+    icon = max(rows, columns) <= ICON_PIXELS
     near = max(_LEAST_INK, min((lightest - darkest) // 8, 255 if icon else 6))
     least = 0.15 if icon or _is_pure(ground) else 0.4  # any less, and it is a frame or a desk
     if _share(rim, ground, near) < 0.9 or _share(tones, ground, near) < least:
@@ -103,7 +103,7 @@ def _threshold(ink: Bytes) -> int:
         strongest += tones[level] < tones[255]
         # A speck may be darker than the figure, but is too small to set this level.
         strong += tones[255] - tones[level] > longest // 2
-    if longest > _ICON_PIXELS:
+    if longest > ICON_PIXELS:
         # Ruled lines and the grain of a desk are faint, and run off the edge in many places.
         faint = 2 * strongest // 3
         for level in range(faint):
@@ -185,7 +185,7 @@ def _is_outer(mark: Any, rows: int, columns: int) -> bool:
     inward = min(mark.bottom / rows, 1 - mark.top / rows)
     inward = min(inward, min(mark.right / columns, 1 - mark.left / columns))
     lining = mark.rim > 0.3 * longest and mark.end - mark.first < 0.15 * longest * mark.rim
-    return bool(longest > _ICON_PIXELS and (lining or inward < 0.12))
+    return bool(longest > ICON_PIXELS and (lining or inward < 0.12))
 
 
 @compiled(allocates=False)

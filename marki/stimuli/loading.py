@@ -17,7 +17,7 @@ from marki.stimuli.camera import Request, Shoot, check_tray, is_blank, photograp
 from marki.stimuli.folders import read_folder, split
 from marki.stimuli.generated import generate
 from marki.stimuli.idx import is_idx, read_idx
-from marki.stimuli.pictures import as_bytes, is_picture, white_level
+from marki.stimuli.pictures import as_bytes, is_picture, several, white_level
 from marki.stimuli.selection import select
 from marki.stimuli.slides import Originals, Recipe, Slides, Stimuli
 from marki.stimuli.sources import Source, some
@@ -81,7 +81,7 @@ def prepare(recipe: Recipe, stimuli: Sequence[Any] | Array) -> Bytes:
         return set_bars(recipe, as_rows(recipe, list(stimuli)))
     pictures = [
         as_bytes(one, recipe.white) if recipe.white and isinstance(one, np.ndarray) else one
-        for one in stimuli
+        for one in several(stimuli)
     ]
     return photograph(pictures, framing=recipe.framing, side=recipe.side, size=recipe.size)[0]
 

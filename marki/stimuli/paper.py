@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from marki.arrays import Bytes
+from marki.arrays import Array, Bytes
 
 _STROKE = 1 / 12  # of the picture: anything narrower is a mark, not a change of light
+_RULING = 45  # grey levels: printed lines stand out from their paper by less
 
 
 def ink_on_paper(grey: Bytes) -> Bytes:
@@ -21,6 +22,32 @@ def ink_on_paper(grey: Bytes) -> Bytes:
     # A whole sheet on a dark desk is itself a light figure, but the drawing on it is meant.
     sheet = chalked.mean() > 0.2 and 0 < inked.mean() < chalked.mean() / 8
     return chalk if (chalked & bright).sum() > 0.7 * chalked.sum() and not sheet else ink
+
+
+def is_blemish(figure: Bytes, grey: Bytes) -> bool:
+    """Whether all that was found on a photo is dust, or faint ruling that runs off both edges."""
+    dust = max(figure.shape) < max(grey.shape) / 40 - 2
+    across = any(span > 0.97 * whole for span, whole in zip(figure.shape, grey.shape, strict=True))
+    return dust or (across and int(figure.max()) < _RULING)
+
+
+def ink_on_sheet(grey: Bytes, figure: Bytes) -> Bytes | None:
+    """The marks on `figure`, if that is itself a marked sheet with a darker desk all round it."""
+    if min(figure.shape) < max(grey.shape) / 5 or np.count_nonzero(figure) < figure.size / 2:
+        return None
+    desk, paper = np.median(grey[[0, -1]]), np.percentile(grey[::2, ::2], 98)
+    light = grey > (desk + paper) / 2
+    between_edges = (
+        np.maximum.accumulate(light, 1) & np.maximum.accumulate(light[:, ::-1], 1)[:, ::-1]
+    )
+    if paper < desk + _RULING or light.sum() < 0.85 * between_edges.sum():  # a bold O is no sheet
+        return None
+    rim = 1 + min(figure.shape) // 25
+    off_sheet = _brightest(np.pad(~between_edges, rim, constant_values=True), 2 * rim + 1)
+    box = np.ix_(light.any(axis=1), light.any(axis=0))
+    ink = ink_on_paper(grey[box])
+    ink[off_sheet[box]] = 0
+    return ink if np.count_nonzero(ink > _RULING / 2) > min(figure.shape) / 4 else None
 
 
 def is_paper(grey: Bytes) -> bool:
@@ -68,7 +95,7 @@ def _ground(grey: Bytes) -> Bytes:
     return np.where(around - closed > around // 8, around, closed)
 
 
-def _brightest(grey: Bytes, width: int) -> Bytes:
+def _brightest(grey: Array, width: int) -> Array:
     """The maximum of every square window, by doubling."""
     covered = 1
     while covered < width:

@@ -7,7 +7,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -44,6 +44,11 @@ def quiet_pillow() -> Iterator[None]:
         yield
 
 
+def several(pictures: Any) -> Any:
+    """One file or Pillow image, given where several may be, stands for a list of one."""
+    return [pictures] if isinstance(pictures, str | os.PathLike | Image.Image) else pictures
+
+
 def is_picture(name: str) -> bool:
     return _SUFFIX.search(name) is not None
 
@@ -60,11 +65,17 @@ def is_large(picture: Picture) -> bool:
 
 
 def contents(path: str | os.PathLike[str]) -> bytes:
+    if not isinstance(path, str | os.PathLike):
+        raise MarkiError(
+            f"A picture is a path, a Pillow image or a numpy array, not {type(path).__name__}."
+        )
     try:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path is slow to make)
             if os.fstat(file.fileno()).st_size > limits.PICTURE_BYTES:
                 raise MarkiError(f"{path} is over the limit of {limits.PICTURE_BYTES:,} bytes.")
             return file.readall()
+    except IsADirectoryError:
+        raise MarkiError(f"{path} is a folder. Name the pictures in it, as {path}/*.png.") from None
     except OSError as error:
         raise MarkiError(f"Cannot read {path}: {error.strerror}.") from None
 

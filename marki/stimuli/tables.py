@@ -137,11 +137,11 @@ class _Table:
 
     def labels(self, at: int) -> list[str]:
         cells, heading = self.cells(at), self.headings[at]
-        if "" in cells:
-            line = self.body[cells.index("")].line
-            raise self.sheet.error(
-                line, "the class is empty. Fill it in, or delete the row.", heading
-            )
+        for missing in ("", "NA", "NaN", "#N/A"):  # as R, pandas and spreadsheets write it
+            if missing in cells:
+                line = self.body[cells.index(missing)].line
+                problem = f"the class is {missing or 'empty'}. Fill it in, or delete the row."
+                raise self.sheet.error(line, problem, heading)
         counts = Counter(cells)
         if (
             not self.headed

@@ -93,6 +93,43 @@ def test_a_phone_photo_gives_the_figure_alone(draw, desk, grain):
     assert overlap(lit(photo(figure, 1, desk, grain)), lit(draw())) > 0.8
 
 
+@pytest.mark.parametrize("grain", [0, 4])
+@pytest.mark.parametrize(
+    "corners",
+    [
+        [(250, 80), (950, 110), (930, 830), (220, 800)],
+        [(400, 200), (800, 210), (790, 700), (390, 690)],
+        [(330, 90), (930, 200), (830, 820), (220, 700)],
+    ],
+)
+def test_a_whole_sheet_on_a_desk_gives_the_figure_alone(draw, corners, grain):
+    desk = Image.new("L", (1200, 900), 50)
+    ImageDraw.Draw(desk).polygon(corners, fill=215)
+    desk.paste(
+        40, mask=ImageOps.invert(draw(size=desk.size, at=(480, 300), height=260, pen=6, mode="L"))
+    )
+    picture = np.array(desk) + np.random.default_rng(0).normal(0, grain, (900, 1200))
+    assert overlap(lit(picture.clip(0, 255).astype("u1")), lit(draw())) > 0.8
+
+
+@pytest.mark.parametrize("hole", [None, (110, 110, 190, 190)])
+@pytest.mark.parametrize("shape", ["rectangle", "ellipse"])
+def test_a_light_solid_figure_is_not_taken_for_a_sheet(shape, hole):
+    picture = Image.new("L", (300, 300), 30)
+    getattr(ImageDraw.Draw(picture), shape)((60, 60, 240, 240), fill=230)
+    if hole:
+        ImageDraw.Draw(picture).rectangle(hole, fill=30)
+    assert overlap(lit(picture), lit(ImageOps.invert(picture))) > 0.95
+
+
+def test_ruling_or_a_speck_alone_is_blank():
+    ruled, specked = Image.new("L", (1200, 900), 196), Image.new("L", (1200, 900), 196)
+    for y in range(0, 900, 40):
+        ImageDraw.Draw(ruled).line([(0, y), (1200, y)], fill=174, width=2)
+    ImageDraw.Draw(specked).ellipse([80, 80, 85, 85], fill=60)
+    assert is_blank(photograph([ruled, specked], framing="fit")[0]).all()
+
+
 def test_a_solid_figure_on_paper_stays_solid():
     figure = Image.new("L", (1200, 900), 255)
     ImageDraw.Draw(figure).ellipse([400, 200, 900, 700], fill=0)
