@@ -1,6 +1,5 @@
 """The hardware beside the software learners."""
 
-import contextlib
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -10,13 +9,13 @@ import numpy as np
 
 from marki.api.run import Run
 from marki.arrays import Array
-from marki.errors import MarkiError
 from marki.experiments.building import build_parts, stimuli_for
 from marki.experiments.comparison import Contest
 from marki.experiments.planes import Plane, Surface
-from marki.files import refuse_to_replace, replacing
+from marki.files import replacing
 from marki.learners.least_squares import GradientDescent, Lms
 from marki.progress import Progress, unwatched
+from marki.records.clearing import claim
 from marki.records.folder import RunFolder
 from marki.records.store import Store
 from marki.settings.loading import Overrides, ScenarioSource, scenario_or_data
@@ -126,17 +125,6 @@ class Comparison:
             yield "descent", planes.descent_paths(surface, paths)
 
 
-def _clear(folder: Store) -> None:
-    """Remove an earlier comparison's files, so that none passes for part of the new one."""
-    listed: set[str] = set()
-    with contextlib.suppress(MarkiError), folder.json(_SUMMARY) as earlier:
-        listed = set(earlier["files"])
-    (folder.path / _SUMMARY).unlink(missing_ok=True)
-    for path in folder.path.glob("*"):
-        if path.name in listed:
-            path.unlink()
-
-
 def compare(
     scenario: ScenarioSource,
     overrides: Overrides | None = None,
@@ -151,12 +139,10 @@ def compare(
     """
     scenario = scenario_or_data(scenario, overrides)
     if out is not None:
-        refuse_to_replace(Path(out), force=force)
+        claim(Path(out), force=force)
     stimuli = stimuli_for(scenario, progress)
     parts = build_parts(scenario, stimuli, progress)
     contest = Contest(scenario, stimuli, parts)
-    if out is not None:
-        _clear(Store(Path(out)))
     folder = RunFolder.create(out, scenario, stimuli, parts, force=force)
     contest.train(folder, progress)
     comparison = Comparison(contest, Run(folder, temporary=out is None), progress)

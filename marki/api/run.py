@@ -26,6 +26,7 @@ from marki.records.netlist import write_netlist
 from marki.records.trace import Units
 from marki.settings.scenario import Scenario
 from marki.stimuli import is_blank, prepare, read_rows
+from marki.stimuli.pictures import is_picture
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Run:
         self.classes = folder.recipe.classes
         if not folder.finished:
             raise MarkiError(f"{folder.path} is unfinished. Go on with: marki resume {folder.path}")
+        folder.pin()
         with folder.json("summary.json") as summary:
             self.summary: dict[str, Any] = summary | {
                 "out": None if temporary else str(folder.path)
@@ -168,6 +170,10 @@ class Run:
         """A named reading for each picture or, if the run is of a table, each row of each file."""
         if not self._on_switches:
             return list(zip(map(str, files), self.classify_all(files), strict=True))
+        for file in filter(is_picture, map(str, files)):
+            raise MarkiError(
+                f"{file} is a picture, but this machine reads the rows of a CSV table."
+            )
         tables = (read_rows(self.folder.recipe, Path(file)) for file in files)
         return [
             pair

@@ -8,8 +8,8 @@ from marki.api.run import Run
 from marki.experiments.building import build_parts, stimuli_for
 from marki.experiments.recording import take_up, train_on_record
 from marki.experiments.training import Trainer
-from marki.files import refuse_to_replace
 from marki.progress import Progress, unwatched
+from marki.records.clearing import claim
 from marki.records.folder import RunFolder
 from marki.settings.loading import Overrides, ScenarioSource, load_scenario, scenario_for_data
 
@@ -28,7 +28,7 @@ def run(
     """
     scenario = load_scenario(scenario, overrides)
     if out is not None:
-        refuse_to_replace(Path(out), force=force)
+        claim(Path(out), force=force)
     stimuli = stimuli_for(scenario, progress)
     parts = build_parts(scenario, stimuli, progress)
     trainer = Trainer(scenario, stimuli, parts, traced=True)

@@ -14,6 +14,7 @@ from marki.hardware.machine import assemble
 from marki.settings.catalogue import in_effect
 from marki.settings.loading import Overrides, load_scenario
 from marki.stimuli import Picture, is_blank, photograph
+from marki.stimuli.pictures import several
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ def see(images: Sequence[Picture], overrides: Overrides | None = None) -> list[S
     bare_board = Board(side, no_leads, no_leads, no_leads, one_unit, one_unit)
     parts = parts_around(scenario, bare_board, np.ones((1, 1), np.bool_))
     machine, sights, complaints = assemble(scenario, parts), [], []
-    for image in images:
+    for image in several(images):
         try:
             (light,), framing = photograph([image], framing=scenario.camera.framing, side=side)
         except MarkiError as complaint:

@@ -100,8 +100,8 @@ def free_units(scenario: Scenario, r_units: int) -> int:
     units = settings.association_units - _bias_units(scenario, r_units)
     if units < (fewest := 1 if scenario.crossbar else r_units):
         raise MarkiError(
-            f"patchboard.association_units is {settings.association_units}, but {r_units}"
-            f" R-units need at least {settings.association_units - units + fewest}."
+            f"patchboard.association_units is {settings.association_units}, but these classes need"
+            f" at least {settings.association_units - units + fewest}."
         )
     return units
 

@@ -1,5 +1,6 @@
 """The run folder: what is in it, and under which names."""
 
+import contextlib
 import dataclasses
 import platform
 import shutil
@@ -15,36 +16,30 @@ import numpy as np
 
 from marki.arrays import Floats
 from marki.errors import MarkiError
-from marki.files import refuse_to_replace, replacing
+from marki.files import replacing
 from marki.hardware.bank import UV_PER_V
 from marki.hardware.journal import Entry
 from marki.hardware.machine import MODEL_VERSION, Machine, assemble, restore
 from marki.hardware.parts import Parts
 from marki.records.board_file import write_board
+from marki.records.clearing import NUMBERED, claim, clear
 from marki.records.log import Log
 from marki.records.store import Store
 from marki.records.trace import Trace
 from marki.settings.catalogue import in_effect
-from marki.settings.hardware import Measured
 from marki.settings.loading import load_scenario, to_toml
 from marki.settings.scenario import Scenario
 from marki.stimuli.slides import Recipe, Slides, Stimuli
 
 FORMAT_VERSION = 1
 
-_NUMBERED = "[0-9]" * 12 + ".npz"
-# The summary marks a finished run and the manifest marks a run, so they are removed first.
-_OWN_FILES = (
-    *("summary.json", "run.json", "scenario.toml", "parts.npz", "board.csv", "journal.json"),
-    *("train-slides.npz", "test-slides.npz", "trace.npz", "machine.npz", "scores.npz"),
-    *("epochs.csv", "report.html", f"log/{_NUMBERED}", f"checkpoints/{_NUMBERED}"),
-    *(f"measured/{part}.csv" for part in Measured.model_fields),
-)
 _LIBRARIES = ("marki", "numpy", "numba", "simpy", "pillow")
 
 
 class RunFolder(Store):
     """Each part is read when it is first asked for."""
+
+    _pinned: tuple[int, int] | None = None
 
     @classmethod
     def create(
@@ -61,14 +56,13 @@ class RunFolder(Store):
         With no `out`, the folder is temporary and lasts as long as the returned object.
         """
         path = Path(tempfile.mkdtemp(prefix="marki-") if out is None else out).absolute()
-        refuse_to_replace(path, force=force)
+        claim(path, force=force)
         bench = {name: file.read_bytes() for name, file in in_effect(scenario).measured if file}
-        for pattern in _OWN_FILES:
-            for stale in path.glob(pattern):
-                stale.unlink()
+        clear(path)
         folder = cls(path)
         if out is None:
             weakref.finalize(folder, shutil.rmtree, path, ignore_errors=True)
+        folder.write_arrays("parts.npz", parts.arrays())
         copies = {name: Path("measured", f"{name}.csv") for name in bench}
         for name, copy in copies.items():
             with replacing(path / copy) as draft:
@@ -79,7 +73,6 @@ class RunFolder(Store):
             "patchboard": scenario.patchboard.model_copy(update=board),
         }
         folder.write_text("scenario.toml", to_toml(scenario.model_copy(update=own_files)))
-        folder.write_arrays("parts.npz", parts.arrays())
         folder.write_stimuli(stimuli, parts)
         return folder
 
@@ -103,6 +96,10 @@ class RunFolder(Store):
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
+        if (self.path / "sweep.json").is_file():
+            raise MarkiError(
+                f"{self.path} is a sweep, not a run. With --keep-runs, its runs are under runs/."
+            )
         if not (self.path / "run.json").is_file():
             raise MarkiError(
                 f"{self.path} is not a run folder: it has no run.json. marki run and marki train"
@@ -120,6 +117,22 @@ class RunFolder(Store):
     @property
     def finished(self) -> bool:
         return (self.path / "summary.json").is_file()
+
+    def pin(self) -> None:
+        """From now on, refuse to read another run that takes this finished one's place."""
+        self._pinned = self._stamp()
+
+    def _stamp(self) -> tuple[int, int] | None:
+        found = (self.path / "summary.json").stat() if self.finished else None
+        return (found.st_ino, found.st_mtime_ns) if found else None
+
+    def _reading(self, name: str) -> contextlib.AbstractContextManager[Path]:
+        if self._pinned and self._pinned != self._stamp():
+            raise MarkiError(
+                f"{self.path} was replaced or moved after this run was opened. Give each run a"
+                " folder of its own."
+            )
+        return super()._reading(name)
 
     @cached_property
     def scenario(self) -> Scenario:
@@ -185,7 +198,7 @@ class RunFolder(Store):
 
     def numbered(self, subfolder: str) -> dict[int, str]:
         """The files in log/ or checkpoints/, by the presentations done before each."""
-        files = sorted((self.path / subfolder).glob(_NUMBERED))
+        files = sorted((self.path / subfolder).glob(NUMBERED))
         return {int(file.stem): f"{subfolder}/{file.name}" for file in files}
 
     def logs(self, first: int = 1, last: float = np.inf) -> Iterator[Log]:

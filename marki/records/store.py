@@ -22,7 +22,7 @@ _DAMAGE = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Store:
     path: Path
 
@@ -55,14 +55,18 @@ class Store:
                 arrays = dict(archive)
             yield arrays
 
-    @contextlib.contextmanager
-    def _reading(self, name: str) -> Iterator[Path]:
-        try:
-            yield self.path / name
-        except MarkiError:
-            raise
-        except _DAMAGE as error:
-            cause = "missing" if isinstance(error, FileNotFoundError) else f"damaged ({error})"
-            raise MarkiError(
-                f"{self.path / name} is {cause}. Restore it from a copy, or make the run again."
-            ) from None
+    def _reading(self, name: str) -> contextlib.AbstractContextManager[Path]:
+        return _damage_refused(self.path / name)
+
+
+@contextlib.contextmanager
+def _damage_refused(path: Path) -> Iterator[Path]:
+    try:
+        yield path
+    except MarkiError:
+        raise
+    except _DAMAGE as error:
+        cause = "missing" if isinstance(error, FileNotFoundError) else f"damaged ({error})"
+        raise MarkiError(
+            f"{path} is {cause}. Restore it from a copy, or make the run again."
+        ) from None

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from marki.errors import MarkiError
-from marki.files import refuse_to_replace, replacing
+from marki.files import replacing
+from marki.records.clearing import SWEEP_RESULTS, claim, clear
 from marki.records.store import Store
 from marki.settings.loading import load_scenario, to_toml
 from marki.settings.scenario import Scenario
@@ -16,9 +17,6 @@ FORMAT_VERSION = 1
 
 Finished = dict[tuple[str, int], dict[str, Any]]
 """The summaries of runs, by their point's digest and their seed."""
-
-# The report is written last and so marks a sweep that has ended.
-_RESULTS = ("report.html", "results.csv", "points.csv", "ablation.csv", "plot.png")
 
 
 class SweepFolder(Store):
@@ -43,7 +41,7 @@ class SweepFolder(Store):
     def claim(self, *, force: bool) -> None:
         """Refuse a folder that holds something other than a sweep."""
         if not self.exists:
-            refuse_to_replace(self.path, force=force)
+            claim(self.path, force=force)
 
     def finished(self) -> Finished:
         if not self.exists or not (self.path / "runs.jsonl").exists():
@@ -63,7 +61,9 @@ class SweepFolder(Store):
         self, scenario: Scenario, manifest: Mapping[str, Any], finished: Finished
     ) -> Iterator[Callable[[Finished], None]]:
         """Begin or go on with a sweep, and yield the function that writes runs down."""
-        for name in _RESULTS:
+        if not finished:
+            clear(self.path)
+        for name in SWEEP_RESULTS:  # the report is written last, and so marks a sweep that ended
             (self.path / name).unlink(missing_ok=True)
         self.write_json("sweep.json", {"format": FORMAT_VERSION, **manifest})
         self.write_text("scenario.toml", to_toml(scenario))

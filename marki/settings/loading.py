@@ -1,6 +1,7 @@
 """From TOML and overrides to a checked scenario, and back."""
 
 import datetime
+import logging
 import re
 import tomllib
 from collections.abc import Mapping
@@ -45,6 +46,8 @@ def load_scenario(source: ScenarioSource, overrides: Overrides | None = None) ->
 
 def overridden(scenario: Scenario, overrides: Overrides) -> Scenario:
     """The scenario with some settings changed, checked against all but its preset's limits."""
+    if not isinstance(overrides, Mapping):
+        raise MarkiError('overrides must be a dict, such as {"training.epochs": 5}.')
     tables = scenario.model_dump(exclude_unset=True)
     for key, value in overrides.items():
         _override(tables, key, value)
@@ -62,12 +65,16 @@ def scenario_for_data(
 def scenario_or_data(source: ScenarioSource, overrides: Overrides | None = None) -> Scenario:
     """`load_scenario` for the commands that also take DATA in a scenario's place."""
     if isinstance(source, str | Path) and is_data(source):
+        _say_which(source, "your own folder, not the bundled scenario of that name")
         source = scenario_for_data(source)
     return load_scenario(source, overrides)
 
 
 def is_data(source: str | Path) -> bool:
-    return Path(source).exists() and Path(source).suffix.lower() != ".toml"
+    """Whether this names the user's stimuli. A run called after its scenario does not."""
+    path = Path(source)
+    earlier_run = str(source) in bundled_scenarios() and (path / "run.json").exists()
+    return path.exists() and path.suffix.lower() != ".toml" and not earlier_run
 
 
 def parse_value(text: str) -> Any:
@@ -90,12 +97,18 @@ def _find(name: str | Path) -> Path:
     if path.is_file():
         return path
     if str(name) in bundled:
+        _say_which(name, "the bundled scenario. For your own folder, use marki train")
         return bundled[str(name)]
     if path.is_dir():
         raise MarkiError(f"{name} is a folder, not a scenario. For pictures, use marki train.")
     raise MarkiError(
         f"{name} is neither a file nor a bundled scenario. {suggestion(str(name), bundled)}"
     )
+
+
+def _say_which(name: str | Path, meant: str) -> None:
+    if str(name) in bundled_scenarios() and is_data(name):
+        logging.getLogger("marki").info(f"Here, {name} is {meant}.")
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
@@ -158,6 +171,10 @@ def _explain(problem: ErrorDetails) -> str:
             return f"{written}: {problem['ctx']['error']}.".lstrip(": ")
         case "model_type":
             return f"{written} must be a table of settings, headed [{key}]."
+        case "string_type" if type(problem["input"]) in (int, float, bool):
+            return (
+                f"""{written} must be text. Put it in quotes: '"{problem["input"]}"' after --set."""
+            )
         case "list_type" if key == "faults":
             return "each fault is a table headed [[faults]], with two pairs of brackets."
     rule = problem["msg"].replace("Input should", "must", 1)

@@ -12,6 +12,7 @@ from marki.experiments.comparison import Contest
 from marki.experiments.entrants import Entrant
 from marki.views.style import Plot, new_figure, plain_numbers, shortened
 
+_RUNAWAY = 1e12  # weights of a learner that diverged can be too large for any axis
 _MOST_LINES = 48
 _MOST_COLUMNS = 3
 _NEGLIGIBLE = 1e-5
@@ -65,7 +66,8 @@ def weight_traces(entrants: Sequence[Entrant], traces: dict[str, dict[str, Array
             trace = traces[entrant.name]
             count = trace["weights"].shape[1]
             shown = np.linspace(0, count - 1, min(count, _MOST_LINES)).astype(int)
-            axes.plot(trace["presentations"], trace["weights"][:, shown], "-", linewidth=0.9)
+            weights = np.ma.masked_outside(trace["weights"][:, shown], -_RUNAWAY, _RUNAWAY)
+            axes.plot(trace["presentations"], weights, "-", linewidth=0.9)
             axes.set_title(f"{caption(entrant)}: {len(shown)} of {entrant.effort['weights']:,}")
             axes.locator_params(axis="x", nbins=4)
             plain_numbers(axes.xaxis)

@@ -170,6 +170,13 @@ def test_the_command_on_a_table_with_a_learner_that_diverges(tmp_path):
     assert (again.exit_code, "--force" in again.stderr) == (2, True)
 
 
+def test_weights_that_ran_away_can_still_be_drawn(tmp_path):
+    changes = {"learners": {"inputs": "columns", "rows": ["lms"], "lms.learning_rate": 10}}
+    result = marki.compare(ASSETS / "iris.csv", changes, out=tmp_path)
+    assert result.rows["lms"]["stopped"] == "diverged"
+    assert (tmp_path / "weights.png").stat().st_size > 10_000
+
+
 def test_force_replaces_an_earlier_comparison_and_spares_other_files(tmp_path):
     first = marki.compare(NOISY, {"learners.rows": ["lms"]}, out=tmp_path)
     assert without_times(marki.compare(tmp_path / "scenario.toml")) == without_times(first)

@@ -62,6 +62,44 @@ def test_nothing_is_replaced_without_force_and_force_spares_other_files(stored, 
     assert (out / "log/mine.npz").read_text() == "mine"
 
 
+@pytest.mark.parametrize("name", ["scenario.toml", "board.csv"])
+def test_force_never_replaces_a_file_written_by_hand(tmp_path, name):
+    (tmp_path / name).write_text("# mine")
+    for make in (marki.run, marki.compare, marki.sweep):
+        with pytest.raises(marki.MarkiError, match=f"{name} is your own"):
+            make("alphabet", out=tmp_path, force=True)
+    assert (tmp_path / name).read_text() == "# mine"
+
+
+def test_one_kind_of_result_leaves_nothing_behind_in_anothers_folder(tmp_path):
+    def files_after(make, out, **options):
+        make("shapes", SMALL | {"learners.rows": []}, out=tmp_path / out, force=True, **options)
+        return {path.relative_to(tmp_path / out) for path in (tmp_path / out).rglob("*")}
+
+    swept = {"seeds": 1, "jobs": 1}
+    files_after(marki.compare, "reused")
+    files_after(marki.sweep, "reused", keep_runs=True, **swept)
+    assert files_after(marki.sweep, "reused", **swept) == files_after(marki.sweep, "a", **swept)
+    assert files_after(marki.run, "reused") == files_after(marki.run, "b")
+
+
+def test_an_open_run_never_reads_the_run_that_replaced_it(tmp_path):
+    first, second = (
+        marki.run("alphabet", {"training.epochs": epochs}, out=tmp_path, force=True)
+        for epochs in (1, 2)
+    )
+    assert second.trace.presentation[-1] == 52
+    with pytest.raises(marki.MarkiError, match="was replaced or moved"):
+        first.log()
+
+
+def test_one_picture_stands_for_a_list_and_other_things_are_refused(stored):
+    run = marki.load_run(stored)
+    assert len(run.classify_all(str(CIRCLE))) == len(marki.see(str(CIRCLE))) == 1
+    with pytest.raises(marki.MarkiError, match="A picture is a path, .* not list"):
+        run.classify([[0, 1], [1, 0]])
+
+
 def test_a_run_without_a_folder_leaves_nothing_behind_unless_saved(tmp_path):
     run = marki.run("alphabet", {"training.epochs": 1})
     run.save(tmp_path / "kept")

@@ -136,10 +136,12 @@ class TestFailures:
             sweep(vary={"patchboard.association_units": [48]}).rows
         )
         rows = sheet(tmp_path / "results.csv")
-        assert "R-units need at least" in rows[0]["error"]
+        assert "these classes need at least 6" in rows[0]["error"]
         assert "crossbar" in rows[-1]["error"]
         assert rows[-1]["test_accuracy"] == ""
-        assert "R-units need at least" in (tmp_path / "report.html").read_text(encoding="utf-8")
+        assert "these classes need at least 6" in (tmp_path / "report.html").read_text(
+            encoding="utf-8"
+        )
 
     def test_a_bad_file_is_named_as_the_user_knows_it(self, tmp_path):
         (bad := tmp_path / "cells.csv").write_text("cell,gain\n0,much\n")
