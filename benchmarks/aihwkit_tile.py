@@ -20,7 +20,7 @@ rows, wanted = torch.from_numpy(activity).split(1), torch.eye(10)[labels.astype(
 
 def new_tile():
     analog = AnalogTile(10, activity.shape[1], SingleRPUConfig(device=ConstantStepDevice()))
-    analog.set_learning_rate(0.01)
+    analog.set_learning_rate(0.002)  # LMS is unstable above 2 / the number of firing units
     return analog, analog.tile  # the Python half owns the C++ half's weights
 
 

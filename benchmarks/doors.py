@@ -8,6 +8,7 @@ targets are measured as well.
 """
 
 import compileall
+import multiprocessing
 import os
 import shlex
 import socket
@@ -131,8 +132,8 @@ def await_page(child, address):
 def main(scratch, word=""):
     compileall.compile_dir(Path(marki.__file__).parent, quiet=1)
     warm_up, *folders = (scratch / str(number) for number in range(len(PICTURES) + 1))
-    for folder, count in zip([warm_up, *folders], [PICTURES[0], *PICTURES], strict=True):
-        draw_letters(folder, count)
+    with multiprocessing.Pool(1) as apart:  # a child's peak memory starts from its parent's
+        apart.starmap(draw_letters, zip([warm_up, *folders], [PICTURES[0], *PICTURES], strict=True))
     print("".join(f"{count:>8,} pictures" for count in PICTURES))
     for door in DOORS:
         if word in door or door in DOORS[:2]:  # these two make the runs that the others open

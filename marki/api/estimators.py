@@ -10,7 +10,7 @@ import numpy as np
 from marki.arrays import Array, Bools, Floats, Ints
 from marki.errors import MarkiError
 from marki.experiments.building import build_parts
-from marki.experiments.scoring import settled_meters
+from marki.experiments.scoring import settled_readings
 from marki.experiments.training import Trainer
 from marki.learners.backprop import Backprop
 from marki.learners.examples import Examples
@@ -242,7 +242,7 @@ class MarkIClassifier(_Classifier):
         needs = self.scenario_, *copy.deepcopy((self.parts_, self.machine_))
         on_switches = self.recipe_.framing == "switches"
         light = prepare(self.recipe_, self._folded(X))
-        meter_v = settled_meters(*needs, light, on_switches=on_switches)
+        meter_v = settled_readings(*needs, light, on_switches=on_switches).meter_v
         scores: Floats = meter_v @ np.where(self.parts_.code, 1.0, -1.0).T
         return scores
 

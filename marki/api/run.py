@@ -16,7 +16,7 @@ from marki.experiments import revisiting
 from marki.experiments.diagnosis import Finding
 from marki.experiments.explanation import Explanation, explain
 from marki.experiments.replay import replay
-from marki.experiments.scoring import settled_look, settled_meters
+from marki.experiments.scoring import settled_look, settled_readings
 from marki.files import refuse_to_replace
 from marki.hardware.codes import nearest_class
 from marki.hardware.machine import Machine, weights_v
@@ -156,9 +156,9 @@ class Run:
 
     def classify_all(self, images: Sequence[Any]) -> list[Reading]:
         parts, light = self.folder.parts, prepare(self.folder.recipe, images)
-        meters_v = settled_meters(
+        meters_v = settled_readings(
             self.scenario, parts, self._machine, light, on_switches=self._on_switches
-        )
+        ).meter_v
         blanks = is_blank(light) & (self.folder.recipe.framing == "fit")
         answers = zip(nearest_class(meters_v, parts.code), meters_v, blanks, strict=True)
         return [

@@ -8,7 +8,7 @@ import numpy as np
 from marki.arrays import Bools, Floats
 from marki.errors import MarkiError
 from marki.experiments.building import parts_around
-from marki.experiments.scoring import settled_look
+from marki.experiments.scoring import settled_readings
 from marki.hardware.board import Board
 from marki.hardware.machine import assemble
 from marki.settings.catalogue import in_effect
@@ -28,19 +28,26 @@ class Sight:
 def see(images: Sequence[Picture], overrides: Overrides | None = None) -> list[Sight]:
     """Show each picture to a new machine. With `auto`, each is framed as suits it alone."""
     scenario = in_effect(load_scenario({}, overrides))
-    side, no_leads, one_unit = scenario.camera.side_cells, np.zeros(0, int), np.zeros(1, int)
-    bare_board = Board(side, no_leads, no_leads, no_leads, one_unit, one_unit)
-    parts = parts_around(scenario, bare_board, np.ones((1, 1), np.bool_))
-    machine, sights, complaints = assemble(scenario, parts), [], []
+    side, framed, complaints = scenario.camera.side_cells, [], []
     for image in several(images):
         try:
-            (light,), framing = photograph([image], framing=scenario.camera.framing, side=side)
+            framed.append(photograph([image], framing=scenario.camera.framing, side=side))
         except MarkiError as complaint:
             complaints.append(str(complaint))
-            continue
-        seen = settled_look(scenario, parts, machine, light, on_switches=False)
-        lit = seen.s_relays.closed.reshape(side, side).astype(np.bool_)
-        sights.append(Sight(light / 255, lit, framing, bool(is_blank(light))))
     if complaints:
         raise MarkiError("\n".join(complaints))
-    return sights
+    light = np.array([slides[0] for slides, _ in framed], np.uint8).reshape(-1, side, side)
+
+    # An A-unit for each cell makes the A-pattern a copy of the S-units.
+    cells, ones = np.arange(side**2), np.ones(side**2, int)
+    board = Board(side, cells, cells, ones, threshold=ones, r_unit=0 * ones)
+    parts = parts_around(scenario, board, np.ones((1, 1), np.bool_))
+    machine = assemble(scenario, parts)
+    tape = settled_readings(scenario, parts, machine, light, on_switches=False, keep_activity=True)
+    lit = np.unpackbits(tape.activity, axis=1, count=side**2, bitorder="little").view(np.bool_)
+    return [
+        Sight(slide / 255, closed.reshape(side, side), framing, blank)
+        for slide, closed, (_, framing), blank in zip(
+            light, lit, framed, is_blank(light).tolist(), strict=True
+        )
+    ]

@@ -1,6 +1,7 @@
 """marki see and classify."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,6 +9,9 @@ import marki
 from marki.cli import options
 from marki.cli.terminal import glyphs, lamp_row, say, say_json, say_table
 from marki.files import refuse_to_replace, replacing
+
+if TYPE_CHECKING:
+    from marki.api.seeing import Sight
 
 
 @click.command()
@@ -38,10 +42,7 @@ def see(
         found = "blank" if sight.blank else f"{sight.lit.sum()} of {sight.lit.size} cells lit"
         say(f"{file}: {found} (framing: {sight.framing})", err=as_json)
         if not as_json:
-            shades = glyphs(" ░▒▓█", " .:o#")
-            for light, lit in zip(sight.light, sight.lit, strict=True):
-                greys = "".join(shades[round(4 * level)] * 2 for level in light)
-                say(f"  {greys}  {' '.join(glyphs('·●', '.#')[int(on)] for on in lit)}")
+            click.echo(_side_by_side(sight))
     if as_json:
         say_json(
             [
@@ -49,6 +50,16 @@ def see(
                 for file, sight in zip(images, sights, strict=True)
             ]
         )
+
+
+def _side_by_side(sight: "Sight") -> str:
+    """The light in five shades, and the S-units beside it."""
+    shades, lamps = glyphs(" ░▒▓█", " .:o#"), glyphs("·●", ".#")
+    rows = zip((4 * sight.light).round().astype(int).tolist(), sight.lit.tolist(), strict=True)
+    return "\n".join(
+        f"  {''.join([2 * shades[level] for level in levels])}  {' '.join([lamps[x] for x in lit])}"
+        for levels, lit in rows
+    )
 
 
 @click.command()

@@ -51,23 +51,35 @@ def settled_look(
     return _settle(scenario, parts, machine, light[None], on_switches)[0]
 
 
-def settled_meters(
-    scenario: Scenario, parts: Parts, machine: Machine, light: Bytes, *, on_switches: bool
-) -> Floats:
-    """(slide, R-unit): the meters after a `settled_look` at each slide."""
-    return _settle(scenario, parts, machine, light, on_switches)[1]
+def settled_readings(
+    scenario: Scenario,
+    parts: Parts,
+    machine: Machine,
+    light: Bytes,
+    *,
+    on_switches: bool,
+    keep_activity: bool = False,
+) -> Tape:
+    """A row for a `settled_look` at each slide."""
+    tape = _settle(scenario, parts, machine, light, on_switches, keep_activity)[1]
+    return Tape._make(column[1::2] for column in tape)
 
 
 def _settle(
-    scenario: Scenario, parts: Parts, machine: Machine, light: Bytes, on_switches: bool
-) -> tuple[Machine, Floats]:
+    scenario: Scenario,
+    parts: Parts,
+    machine: Machine,
+    light: Bytes,
+    on_switches: bool,
+    keep_activity: bool = False,
+) -> tuple[Machine, Tape]:
     tray = np.concatenate([np.zeros((1, *light.shape[1:]), np.uint8), light])
     simulation = onlooker(scenario, parts, machine, tray, on_switches)
     simulation.operator.spec[0]["exposure_us"] = _LONG_LOOK_US
     machine = simulation.machine
     machine.cells.spec[0]["noise_v"] = machine.r_units.spec[0]["noise_v"] = 0
     darkness_first = np.outer(np.arange(1, len(tray)), [0, 1]).ravel()
-    return machine, _look(simulation, darkness_first).meter_v[1::2]
+    return machine, _look(simulation, darkness_first, keep_activity)
 
 
 def onlooker(

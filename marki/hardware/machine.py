@@ -15,7 +15,7 @@ from marki.arrays import Array, Bools, Bytes, Floats, Ints
 from marki.hardware.bank import UV_PER_V, copy_into, device, draw_noise, microseconds, record
 from marki.hardware.parts import Parts
 from marki.hardware.patchboard import Patchboard, build_patchboard, conduct, replug
-from marki.hardware.photocells import Photocells, build_photocells, divide, relax, retarget
+from marki.hardware.photocells import Photocells, build_photocells, relax, retarget
 from marki.hardware.potentiometers import Potentiometers, build_potentiometers, read_all_wipers
 from marki.hardware.relays import ARelays, SRelays, build_a_relays, build_s_relays, fire, trip
 from marki.hardware.response import RUnits, build_r_units, read_meters
@@ -130,8 +130,7 @@ def catch_up(machine: Machine, until_us: int) -> None:
 def look(machine: Machine, at_us: int) -> None:
     """Fill `scratch` with the retina at an instant of its present segment. Nothing else changes."""
     siemens, volts, coil = machine.scratch
-    relax(machine.cells, at_us, siemens)
-    divide(machine.cells, siemens, volts)
+    relax(machine.cells, at_us, siemens, volts)
     copy_into(coil, machine.s_relays.coil)
     trip(machine.s_relays, volts, coil)
 
@@ -141,8 +140,7 @@ def begin_segment(machine: Machine, at_us: int) -> None:
     """Go on from the last `look`, at the same instant, with the light or the cells changed."""
     siemens, volts, coil = machine.scratch
     retarget(machine.cells, at_us, siemens)
-    relax(machine.cells, at_us, siemens)  # a cell without lag is there at once
-    divide(machine.cells, siemens, volts)
+    relax(machine.cells, at_us, siemens, volts)  # a cell without lag is there at once
     trip(machine.s_relays, volts, coil)
     copy_into(machine.s_relays.coil, coil)
 

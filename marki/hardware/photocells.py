@@ -71,24 +71,17 @@ def settled_siemens(camera: Camera, parts: Parts, light: Floats) -> Floats:
 
 
 @device
-def relax(cells: Photocells, at_us: int, siemens: Floats) -> None:
-    """Every cell's conductance at an instant of the present segment."""
+def relax(cells: Photocells, at_us: int, siemens: Floats, volts: Floats) -> None:
+    """Every cell's conductance at an instant of the present segment, and its divider's voltage."""
     spec = cells.spec[0]
-    elapsed_us = at_us - spec.since_us
+    elapsed_us, supply_v, load_siemens = at_us - spec.since_us, spec.supply_v, spec.load_siemens
     rise_left = np.exp(-elapsed_us / spec.rise_us) if spec.rise_us else 0.0
     decay_left = np.exp(-elapsed_us / spec.decay_us) if spec.decay_us else 0.0
     for cell in range(len(siemens)):
         gap = cells.start_siemens[cell] - cells.target_siemens[cell]
-        siemens[cell] = cells.target_siemens[cell] + gap * (rise_left if gap < 0 else decay_left)
-
-
-@device
-def divide(cells: Photocells, siemens: Floats, volts: Floats) -> None:
-    """The voltage that each divider hands to its relay."""
-    supply_v, load_siemens = cells.spec[0].supply_v, cells.spec[0].load_siemens
-    for cell in range(len(volts)):
-        share = siemens[cell] / (siemens[cell] + load_siemens)
-        volts[cell] = supply_v * share + cells.noise_v[cell]
+        now = cells.target_siemens[cell] + gap * (rise_left if gap < 0 else decay_left)
+        volts[cell] = supply_v * (now / (now + load_siemens)) + cells.noise_v[cell]
+        siemens[cell] = now
 
 
 @device
