@@ -26,6 +26,14 @@ def test_the_alphabet_ends_with_every_lamp_right():
     assert len({run["weights_sha256"] for run in runs}) == 10
 
 
+def test_a_large_crossbar_with_a_large_retina_learns():
+    large = {"machine.preset": "crossbar", "camera.side_cells": 64}
+    large |= {"patchboard.association_units": 20_000, "patchboard.window_cells": 16}
+    summary = marki.run("shapes", large).summary
+    assert summary["potentiometers"] == 60_000
+    assert summary["test_accuracy"] > 0.9
+
+
 def test_the_bundled_shapes_are_recognised():
     assert marki.run("shapes").summary["test_accuracy"] > 0.85
 
