@@ -64,6 +64,8 @@ TARGETS = [
     ("marki classify letters data/A/0.png", "1.2 s"),
     (f"marki train {MNIST} --set training.epochs=5", "8 s, 500 MB"),
     (f"{CROSSBAR} --set training.epochs=5", "8 s, 500 MB"),
+    (f"{CROSSBAR} --set patchboard.association_units=16384", "60 s, 1 GB"),
+    ("marki wire MNIST/train-images-idx3-ubyte.gz --out digits.csv", "120 s"),
     *(
         (f"{CROSSBAR} --set training.epochs=1 --set patchboard.association_units={units}", "")
         for units in (13_107, 131_072)
