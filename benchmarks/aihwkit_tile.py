@@ -1,8 +1,8 @@
 """Seconds per presentation of aihwkit's C++ tile. presentation.py runs this in aihwkit's Python.
 
-Each presentation is one forward pass and one update. With `lms` the update's error is the analog
-one, so the tile pulses every time. With `perceptron` it is the lamps' error, which is mostly zero.
-The errors come from an untimed first pass, so that only the tile's own calls are timed.
+Each presentation is one forward pass and one update, whose cost grows with the pulses it sends.
+With `always`, the right class's output is corrected every time. With `errors`, only wrong lamps
+are, as by the Rosenblatt rule; those errors come from an untimed first pass.
 """
 
 import sys
@@ -20,14 +20,14 @@ rows, wanted = torch.from_numpy(activity).split(1), torch.eye(10)[labels.astype(
 
 def new_tile():
     analog = AnalogTile(10, activity.shape[1], SingleRPUConfig(device=ConstantStepDevice()))
-    analog.set_learning_rate(0.002)  # LMS is unstable above 2 / the number of firing units
+    analog.set_learning_rate(0.01)  # about 1 % of the weights' range, like marki's first pulses
     return analog, analog.tile  # the Python half owns the C++ half's weights
 
 
 (owner, tile), errors = new_tile(), []
 for row, lamps in zip(rows, wanted, strict=True):
-    sums = tile.forward(row, False)
-    errors.append((sums if sys.argv[2] == "lms" else (sums > 0).float()) - lamps)
+    lit = (tile.forward(row, False) > 0).float()
+    errors.append(-lamps if sys.argv[2] == "always" else lit - lamps)
     tile.update(row, errors[-1], False)
 
 (owner, tile), started = new_tile(), time.perf_counter()

@@ -68,8 +68,8 @@ def main():
         "scikit-learn Perceptron": lambda: scikit_learn(train, test),
     }
     if sys.argv[1:]:
-        contenders["aihwkit, always pulsing"] = lambda: aihwkit(sys.argv[1], train, "lms")
-        contenders["aihwkit, errors only"] = lambda: aihwkit(sys.argv[1], train, "perceptron")
+        contenders["aihwkit, always updating"] = lambda: aihwkit(sys.argv[1], train, "always")
+        contenders["aihwkit, errors only"] = lambda: aihwkit(sys.argv[1], train, "errors")
     results = {name: min(run() for _ in range(3)) for name, run in contenders.items()}
     (fast_s, _), (slow_s, _) = list(results.values())[:2]
     print(f"{'':26}{'us':>7}{'/ fast':>9}{'/ event':>9}{'accuracy':>10}")
