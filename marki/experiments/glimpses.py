@@ -6,14 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from marki.arrays import Bools, Bytes, Ints
-from marki.experiments.scoring import onlooker
+from marki.experiments.scoring import LONG_LOOK_US, onlooker
 from marki.hardware.machine import Machine
 from marki.hardware.operator import Phase, Tape, punch_tape
 from marki.hardware.parts import Parts
 from marki.hardware.simulation import Simulation
 from marki.settings.scenario import Scenario
-
-_SETTLED_US = 10**10  # a hundred times the slowest cell's lag
 
 
 class Glimpses(NamedTuple):
@@ -36,7 +34,7 @@ def glimpse(
     """Show the slides in turn, at the training exposure or until the cells have `settled`."""
     simulation = onlooker(scenario, parts, machine, light, on_switches)
     if settled:
-        simulation.operator.spec[0]["exposure_us"] = _SETTLED_US
+        simulation.operator.spec[0]["exposure_us"] = LONG_LOOK_US
     shown, units = simulation.machine, (len(light), len(parts.board.threshold))
     lit = np.empty((len(light), parts.board.side**2), np.bool_)
     excitation, firing = np.empty(units, np.int16), np.empty(units, np.bool_)

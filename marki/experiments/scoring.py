@@ -18,7 +18,7 @@ from marki.settings.catalogue import in_effect
 from marki.settings.scenario import Scenario
 
 _FRESH_NOISE = 2**40  # a presentation number that no training reaches
-_LONG_LOOK_US = 10**11  # a thousand times the slowest cell's lag
+LONG_LOOK_US = 10**11  # a thousand times the slowest cell's lag
 
 
 def examine(
@@ -75,7 +75,7 @@ def _settle(
 ) -> tuple[Machine, Tape]:
     tray = np.concatenate([np.zeros((1, *light.shape[1:]), np.uint8), light])
     simulation = onlooker(scenario, parts, machine, tray, on_switches)
-    simulation.operator.spec[0]["exposure_us"] = _LONG_LOOK_US
+    simulation.operator.spec[0]["exposure_us"] = LONG_LOOK_US
     machine = simulation.machine
     machine.cells.spec[0]["noise_v"] = machine.r_units.spec[0]["noise_v"] = 0
     darkness_first = np.outer(np.arange(1, len(tray)), [0, 1]).ravel()
