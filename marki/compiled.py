@@ -55,10 +55,15 @@ def repeatedly(function: Callable[..., T], *arguments: Any) -> Iterator[T]:
     """Call a compiled function over and over. Only the first call pays for checking the types."""
     yield function(*arguments)
     dispatcher: Any = function
-    first, *others = dispatcher.overloads.values()
-    call = function if others else first.entry_point
+    call = _entry_point(dispatcher) if len(dispatcher.overloads) == 1 else function
     while True:
         yield call(*arguments)
+
+
+@functools.cache  # going through the overloads hashes every type, which takes a millisecond
+def _entry_point(dispatcher: Any) -> Any:
+    (only,) = dispatcher.overloads.values()
+    return only.entry_point
 
 
 @functools.cache

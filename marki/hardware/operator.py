@@ -65,7 +65,7 @@ def hire_operator(
         conserve=training.reinforcement == "gamma",
         horizon_us=0,  # the simulation needs to hear from the operator at this time
         row=0,
-        phase=Phase.IDLE,
+        phase=Phase.IDLE.value,
     )
     return Operator(
         spec,
@@ -90,7 +90,8 @@ def punch_tape(
     return Tape(
         np.array(slide, np.int32),
         np.full(rows, taught, np.int32),
-        np.full(rows, procedure, np.uint8),
+        # Not the enum itself: numpy's probing of one runs Python code, and swallows a Ctrl-C there.
+        np.full(rows, procedure.value if isinstance(procedure, Procedure) else procedure, np.uint8),
         np.full(rows, pulse_us, np.int64),
         np.full(rows, start_us, np.int64),
         meter_v=np.zeros((rows, r_units)),
