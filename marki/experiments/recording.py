@@ -11,6 +11,7 @@ from marki.experiments.scoring import score
 from marki.experiments.training import Trainer
 from marki.files import replacing
 from marki.hardware.machine import MODEL_VERSION
+from marki.interruption import ctrl_c_held
 from marki.progress import Progress, unwatched
 from marki.records.folder import RunFolder
 from marki.records.recorder import Recorder
@@ -44,17 +45,20 @@ def train_on_record(
     recorder, scenario = Recorder(folder, trainer.simulation), trainer.scenario
     clock, most = trainer.machine.clock[0], scenario.training.epochs * len(trainer.stimuli.train)
     saved_s = time.monotonic()
-    for tape in trainer.tapes(stop_after):
-        recorder.note(tape)
-        progress("Training", int(clock["presentations"]), most)
-        if time.monotonic() - saved_s >= scenario.simulation.checkpoint_s:
+    with ctrl_c_held() as pressed:
+        for tape in trainer.tapes(stop_after):
+            recorder.note(tape)
+            progress("Training", int(clock["presentations"]), most)
+            if pressed.is_set():
+                break
+            if time.monotonic() - saved_s >= scenario.simulation.checkpoint_s:
+                recorder.checkpoint(trainer.progress)
+                saved_s = time.monotonic()
+        if pressed.is_set() or not trainer.finished:
             recorder.checkpoint(trainer.progress)
-            saved_s = time.monotonic()
     if trainer.finished:
         trainer.break_after_training()
         finish(trainer, recorder)
-    else:
-        recorder.checkpoint(trainer.progress)
 
 
 def finish(trainer: Trainer, recorder: Recorder) -> None:

@@ -52,6 +52,22 @@ def test_a_stopped_run_is_unfinished_and_resumes_from_its_checkpoint(tmp_path, u
     assert resumed.summary["weights_sha256"] == unbroken
 
 
+def test_ctrl_c_loses_nothing(tmp_path):
+    def press_in_the_third_epoch(job, done, total):
+        if (job, done) == ("Training", 78):
+            signal.raise_signal(signal.SIGINT)
+
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            marki.run("alphabet", out=tmp_path, progress=press_in_the_third_epoch)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    done = []
+    marki.resume(tmp_path, progress=lambda job, count, total: done.append(count))
+    assert done[0] == 78 + 26
+
+
 def test_a_disk_that_fills_at_any_write_leaves_no_finished_run(tmp_path, monkeypatch):
     settings = {"training.epochs": 2, "simulation.checkpoint_s": 0}
     whole, real_replace, resumed = marki.run("alphabet", settings), Path.replace, 0
