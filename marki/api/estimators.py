@@ -12,6 +12,7 @@ from marki.errors import MarkiError
 from marki.experiments.building import build_parts
 from marki.experiments.scoring import settled_readings
 from marki.experiments.training import Trainer
+from marki.hardware.codes import nearness
 from marki.learners.backprop import Backprop
 from marki.learners.examples import Examples
 from marki.learners.learner import Learner, Verdict, one_per_class
@@ -240,11 +241,10 @@ class MarkIClassifier(_Classifier):
         X = validate_data(self, X, allow_nd=True, reset=False)
         # joblib can load arrays read-only, for which the machine would be compiled anew.
         needs = self.scenario_, *copy.deepcopy((self.parts_, self.machine_))
-        on_switches = self.recipe_.framing == "switches"
+        on_switches = self.recipe_.on_switches
         light = prepare(self.recipe_, self._folded(X))
         meter_v = settled_readings(*needs, light, on_switches=on_switches).meter_v
-        scores: Floats = meter_v @ np.where(self.parts_.code, 1.0, -1.0).T
-        return scores
+        return nearness(meter_v, self.parts_.code)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -157,7 +157,7 @@ class Run:
     def classify_all(self, images: Sequence[Any]) -> list[Reading]:
         parts, light = self.folder.parts, prepare(self.folder.recipe, images)
         meters_v = settled_readings(
-            self.scenario, parts, self._machine, light, on_switches=self._on_switches
+            self.scenario, parts, self._machine, light, on_switches=self.folder.recipe.on_switches
         ).meter_v
         blanks = is_blank(light) & (self.folder.recipe.framing == "fit")
         answers = zip(nearest_class(meters_v, parts.code), meters_v, blanks, strict=True)
@@ -168,7 +168,7 @@ class Run:
 
     def classify_files(self, files: Sequence[str | Path]) -> list[tuple[str, Reading]]:
         """A named reading for each picture or, if the run is of a table, each row of each file."""
-        if not self._on_switches:
+        if not self.folder.recipe.on_switches:
             return list(zip(map(str, files), self.classify_all(files), strict=True))
         for file in filter(is_picture, map(str, files)):
             raise MarkiError(
@@ -184,7 +184,7 @@ class Run:
     def retina(self, light: Bytes) -> Bools:
         """The S-units that a slide closes on this machine."""
         needs = self.scenario, self.folder.parts, self._machine
-        seen = settled_look(*needs, light, on_switches=self._on_switches)
+        seen = settled_look(*needs, light, on_switches=self.folder.recipe.on_switches)
         return seen.s_relays.closed.reshape(light.shape).astype(np.bool_)
 
     def save(self, out: str | Path) -> None:
@@ -200,7 +200,3 @@ class Run:
     @cached_property
     def _machine(self) -> Machine:
         return self.folder.machine()
-
-    @property
-    def _on_switches(self) -> bool:
-        return self.folder.recipe.framing == "switches"

@@ -38,7 +38,7 @@ class Tray:
 
     @property
     def on_switches(self) -> bool:
-        return self.stimuli.recipe.framing == "switches"
+        return self.stimuli.recipe.on_switches
 
     def word_of(self, slide: int) -> int:
         return self.taught[int(self.stimuli.train.labels[slide])]

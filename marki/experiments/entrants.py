@@ -29,7 +29,7 @@ class Sight(NamedTuple):
 def look(trainer: Trainer, light: Bytes, labels: Ints, columns: Floats | None) -> Sight:
     """Show slides to a twin of the trainer's machine."""
     raw = trainer.scenario.learners.inputs == "columns"
-    on_switches = trainer.stimuli.recipe.framing == "switches"
+    on_switches = trainer.stimuli.recipe.on_switches
     needs = trainer.scenario, trainer.parts, trainer.machine, light
     tape = examine(*needs, on_switches=on_switches, keep_activity=not raw)
     if raw and columns is not None:

@@ -21,7 +21,7 @@ def replay(folder: RunFolder, presentations: int) -> Simulation:
         raise MarkiError(f"This run has presentations 1 to {trace.presentation[-1]}.")
     checkpoints = folder.numbered("checkpoints")
     done = max((done for done in checkpoints if done <= presentations), default=0)
-    on_switches = folder.recipe.framing == "switches"
+    on_switches = folder.recipe.on_switches
     simulation = Simulation(
         scenario,
         parts,

@@ -110,7 +110,7 @@ def score(trainer: Trainer) -> tuple[dict[str, Any], dict[str, Floats]]:
     """A run's summary, and the meters that each training and test slide gave."""
     scenario, parts, machine = trainer.scenario, trainer.parts, trainer.machine
     stimuli, clock = trainer.stimuli, trainer.machine.clock[0]
-    on_switches = stimuli.recipe.framing == "switches"
+    on_switches = stimuli.recipe.on_switches
     summary: dict[str, Any] = {"title": scenario.title, "classes": stimuli.recipe.classes}
     meters = {}
     for name, slides in (("train", stimuli.train), ("test", stimuli.test)):

@@ -82,7 +82,7 @@ class Trainer:
             self.epochs, self.wall_s = checkpoint["epochs"].tolist(), float(checkpoint["wall_s"])
         self._lessons: tuple[int, Ints, Ints] | None = None
 
-        on_switches = stimuli.recipe.framing == "switches"
+        on_switches = stimuli.recipe.on_switches
         self.simulation = Simulation(
             scenario,
             parts,

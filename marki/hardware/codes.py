@@ -24,9 +24,14 @@ def choose_code(scenario: Scenario, classes: int) -> Bools:
     return _separated(classes, lamps)
 
 
+def nearness(meter_v: Floats, code: Bools) -> Floats:
+    """How strongly each row of meter readings favours each class's word."""
+    return np.asarray(meter_v @ np.where(code, 1.0, -1.0).T)
+
+
 def nearest_class(meter_v: Floats, code: Bools) -> Ints:
     """The class whose word lies nearest each row of meter readings."""
-    nearest: Ints = (meter_v @ np.where(code, 1.0, -1.0).T).argmax(axis=-1)
+    nearest: Ints = nearness(meter_v, code).argmax(axis=-1)
     return nearest
 
 

@@ -27,7 +27,7 @@ from marki.records.log import Log
 from marki.records.store import Store
 from marki.records.trace import Trace
 from marki.settings.catalogue import in_effect
-from marki.settings.loading import load_scenario, to_toml
+from marki.settings.loading import to_toml
 from marki.settings.scenario import Scenario
 from marki.stimuli.slides import Recipe, Slides, Stimuli
 
@@ -133,12 +133,6 @@ class RunFolder(Store):
                 " folder of its own."
             )
         return super()._reading(name)
-
-    @cached_property
-    def scenario(self) -> Scenario:
-        with self._reading("scenario.toml") as path:
-            path.stat()
-            return load_scenario(path)
 
     @property
     def recipe(self) -> Recipe:

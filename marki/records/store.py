@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ import numpy as np
 from marki.arrays import Array
 from marki.errors import MarkiError
 from marki.files import replacing
+from marki.settings.loading import load_scenario
+from marki.settings.scenario import Scenario
 
 # What json, zipfile, numpy and our own constructors raise when a file is not what it should be.
 _DAMAGE = (
@@ -25,6 +28,13 @@ _DAMAGE = (
 @dataclass
 class Store:
     path: Path
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        """The settings that made what is in the folder."""
+        with self._reading("scenario.toml") as path:
+            path.stat()  # a missing file is damage, not the name of a bundled scenario
+            return load_scenario(path)
 
     def write_text(self, name: str, text: str) -> None:
         with replacing(self.path / name) as draft:

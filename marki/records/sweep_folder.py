@@ -10,7 +10,7 @@ from marki.errors import MarkiError
 from marki.files import replacing
 from marki.records.clearing import SWEEP_RESULTS, claim, clear
 from marki.records.store import Store
-from marki.settings.loading import load_scenario, to_toml
+from marki.settings.loading import to_toml
 from marki.settings.scenario import Scenario
 
 FORMAT_VERSION = 1
@@ -23,12 +23,6 @@ class SweepFolder(Store):
     @property
     def exists(self) -> bool:
         return (self.path / "sweep.json").is_file()
-
-    @property
-    def scenario(self) -> Scenario:
-        with self._reading("scenario.toml") as path:
-            path.stat()
-            return load_scenario(path)
 
     def left_off(self, scenario: Scenario) -> bool:
         """Whether this is that very sweep, interrupted."""

@@ -62,6 +62,11 @@ class Recipe:
     low: list[float] = field(default_factory=list)  # the value of an empty bar
     high: list[float] = field(default_factory=list)  # and of a full one
 
+    @property
+    def on_switches(self) -> bool:
+        """Whether the stimuli are set on the stimulus switches, and not shown to the camera."""
+        return self.framing == "switches"
+
 
 @dataclass(frozen=True)
 class Stimuli:

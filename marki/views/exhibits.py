@@ -140,7 +140,7 @@ class Exhibits:
             return
         folder, sources = self.folder, dict(zip(*tray.originals or ((), ()), strict=True))
         machine = folder.scenario, folder.parts, self.machine
-        on_switches = folder.recipe.framing == "switches"
+        on_switches = folder.recipe.on_switches
         lit: Bools = glimpse(
             *machine, tray.light[chosen], on_switches=on_switches, settled=True
         ).lit

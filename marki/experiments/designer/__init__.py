@@ -44,7 +44,7 @@ def design_board(
         sockets = max(sockets, _CROSSBAR_LEADS_PER_UNIT * units // cells)
 
     chance = stream(scenario.seed, "designer")
-    distortion = 0 if stimuli.recipe.framing == "switches" else scenario.designer.distortion
+    distortion = 0 if stimuli.recipe.on_switches else scenario.designer.distortion
     projector = Projector(slides, scenario.s_units.threshold, distortion, chance)
     steps = _steps(len(slides), scenario.designer.effort)
     # Sums that are split among threads could make the board depend on the number of cores.

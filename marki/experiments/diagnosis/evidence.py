@@ -22,7 +22,7 @@ class Evidence:
         self.stimuli, self.summary = trainer.stimuli, summary
         now_us = trainer.simulation.now_us
         self.journal = [entry for entry in trainer.simulation.journal if entry.time_us <= now_us]
-        self.on_switches = self.stimuli.recipe.framing == "switches"
+        self.on_switches = self.stimuli.recipe.on_switches
         self.a_units_per_r_unit = int(self.parts.wired.sum(axis=1).min())
         self._logs = logs
 
