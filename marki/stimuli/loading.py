@@ -4,7 +4,6 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,15 +13,12 @@ from marki.errors import MarkiError
 from marki.progress import Progress, unwatched
 from marki.settings.data import Data
 from marki.stimuli.camera import Request, Shoot, check_tray, is_blank, photograph
-from marki.stimuli.folders import read_folder, split
-from marki.stimuli.generated import generate
-from marki.stimuli.idx import is_idx, read_idx
-from marki.stimuli.pictures import as_bytes, is_picture, several, white_level
+from marki.stimuli.finding import find_sources
+from marki.stimuli.pictures import as_bytes, several, white_level
 from marki.stimuli.selection import select
 from marki.stimuli.slides import Originals, Recipe, Slides, Stimuli
 from marki.stimuli.sources import Source, some
-from marki.stimuli.switches import as_rows, set_bars
-from marki.stimuli.tables import read_table
+from marki.stimuli.switches import as_rows, set_bars, set_switches
 from marki.stimuli.variation import vary
 
 _ORIGINALS_PER_CLASS, _ORIGINALS = 4, 64
@@ -43,7 +39,7 @@ def decode(
     data: Data, *, framing: Request, side: int = 20, progress: Progress = unwatched
 ) -> Stimuli:
     """One clean slide of each stimulus: the slow half of `load_stimuli`, before `vary`."""
-    classes, train, test = select(data, *_find(data, side))
+    classes, train, test = select(data, *find_sources(data, side))
     if data.generate == "bars":
         framing = "whole"  # their position is the experiment
     recipe = Recipe(classes, "switches", side, data.size)
@@ -86,41 +82,6 @@ def prepare(recipe: Recipe, stimuli: Sequence[Any] | Array) -> Bytes:
     return photograph(pictures, framing=recipe.framing, side=recipe.side, size=recipe.size)[0]
 
 
-def _find(data: Data, side: int) -> tuple[Source, Source | None]:
-    test_path = None
-    if data.generate:
-        train, test = generate(data, side)
-    elif data.train:
-        train_path, test_path = split(data.train)
-        train, test = _read(train_path, data.label, data.features), None
-    else:
-        raise MarkiError("There is nothing to show the machine. Set data.train or data.generate.")
-    if data.test:
-        only, tested = split(data.test)
-        test_path = tested or only
-    if test_path and not data.holdout:
-        test = _read(test_path, data.label, train.features)
-        if bool(test.features) != bool(train.features):
-            raise MarkiError(
-                f"{train.title} and {test.title} must both be tables, or both pictures."
-            )
-    if (data.label or data.features) and not train.features:
-        raise MarkiError(f"data.label and data.features are for tables; {train.title} is not one.")
-    return train, test
-
-
-def _read(path: Path, label: str | None, features: list[str] | None) -> Source:
-    if not path.exists():
-        raise MarkiError(f"{path} does not exist. Check the path.")
-    if path.is_dir():
-        return read_folder(path)
-    if is_picture(path.name):
-        raise MarkiError(f"{path} is one picture. Give a folder that holds a folder per class.")
-    if path.suffix.lower() in (".zip", ".tar", ".tgz", ".7z"):
-        raise MarkiError(f"{path} is an archive. Unpack it, and give the folder.")
-    return read_idx(path) if is_idx(path.name) else read_table(path, label, features)
-
-
 def _stimuli(
     recipe: Recipe, train: Source, test: Source | None, framing: Request, progress: Progress
 ) -> Stimuli:
@@ -130,7 +91,7 @@ def _stimuli(
     notes += [_census(role, source, recipe.classes) for role, source in sources.items()]
     sha256 = {f"{r}/{name}": sha for r, s in sources.items() for name, sha in s.sha256.items()}
     if train.features:
-        recipe, trays = _set_switches(recipe, list(sources.values()))
+        recipe, trays = set_switches(recipe, list(sources.values()))
     else:
         shoot = Shoot([one for s in sources.values() for one in s.stimuli], progress)
         recipe = replace(recipe, framing=shoot.choose(framing, among=len(train.labels)))
@@ -150,27 +111,12 @@ def _census(role: str, source: Source, classes: list[str]) -> str:
     return f"To {role}, {len(source.labels):,} from {source.title}: {each}."
 
 
-def _indices(source: Source, classes: list[str]) -> Ints:
-    order = np.argsort(classes)
-    return order[np.searchsorted(classes, source.labels, sorter=order)]
-
-
-def _set_switches(recipe: Recipe, sources: list[Source]) -> tuple[Recipe, list[Slides]]:
-    recipe = replace(recipe, features=sources[0].features)
-    tables = [as_rows(recipe, source.stimuli) for source in sources]
-    recipe = replace(recipe, low=tables[0].min(0).tolist(), high=tables[0].max(0).tolist())
-    return recipe, [
-        Slides(set_bars(recipe, rows), _indices(source, recipe.classes), source.names, rows)
-        for source, rows in zip(sources, tables, strict=True)
-    ]
-
-
 def _take_pictures(
     recipe: Recipe, shoot: Shoot, sources: dict[str, Source], sha256: dict[str, str]
 ) -> list[Slides]:
     """A tray for each source. The digests of folders are added to `sha256`."""
     assert recipe.framing != "switches"
-    labels = [_indices(source, recipe.classes) for source in sources.values()]
+    labels = [source.indices(recipe.classes) for source in sources.values()]
     samples = [_first_of_each(indices) for indices in labels]
     starts = [0, len(labels[0])][: len(labels)]
     wanted = {

@@ -1,10 +1,11 @@
 """What the rest of marki receives: labelled slides, and how they were made."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
 
 from marki.arrays import Array, Bytes, Floats, Ints
+from marki.stimuli.bars import Bars
 
 Framing = Literal["fit", "whole", "switches"]
 """How a stimulus reaches the retina. Rows of a table are set on the stimulus switches."""
@@ -50,7 +51,7 @@ class Slides:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Recipe(Bars):
     """All that is needed to treat a new stimulus like the training set. Plain JSON values."""
 
     classes: list[str]
@@ -58,9 +59,6 @@ class Recipe:
     side: int
     size: float = 1.0  # the share of the retina's width that a picture spans
     white: float | None = None  # full light, where the pictures were arrays of other than bytes
-    features: list[str] = field(default_factory=list)  # a table's columns, a bar each
-    low: list[float] = field(default_factory=list)  # the value of an empty bar
-    high: list[float] = field(default_factory=list)  # and of a full one
 
     @property
     def on_switches(self) -> bool:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+import numpy as np
+
 from marki.arrays import Array, Ints
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\ud800-\udfff]")
@@ -22,6 +24,11 @@ class Source:
     notes: list[str] = field(default_factory=list)
     sha256: dict[str, str] = field(default_factory=dict)
     features: list[str] = field(default_factory=list)  # a table's columns
+
+    def indices(self, classes: list[str]) -> Ints:
+        """Each stimulus's place among the classes."""
+        order = np.argsort(classes)
+        return order[np.searchsorted(classes, self.labels, sorter=order)]
 
     def take(self, indices: Ints) -> Self:
         if len(indices) == len(self.labels):

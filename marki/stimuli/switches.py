@@ -2,14 +2,25 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from marki.arrays import Bytes, Floats
 from marki.errors import MarkiError
-from marki.stimuli.slides import Recipe
-from marki.stimuli.sources import some
+from marki.stimuli.slides import Recipe, Slides
+from marki.stimuli.sources import Source, some
+
+
+def set_switches(recipe: Recipe, sources: list[Source]) -> tuple[Recipe, list[Slides]]:
+    recipe = replace(recipe, features=sources[0].features)
+    tables = [as_rows(recipe, source.stimuli) for source in sources]
+    recipe = replace(recipe, low=tables[0].min(0).tolist(), high=tables[0].max(0).tolist())
+    return recipe, [
+        Slides(set_bars(recipe, rows), source.indices(recipe.classes), source.names, rows)
+        for source, rows in zip(sources, tables, strict=True)
+    ]
 
 
 def as_rows(recipe: Recipe, rows: Sequence[Any]) -> Floats:

@@ -1,0 +1,81 @@
+"""Showing new stimuli to a trained machine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from marki.arrays import Bools, Bytes, Floats
+from marki.errors import MarkiError
+from marki.experiments.scoring import settled_look, settled_readings
+from marki.hardware.codes import nearest_class
+from marki.hardware.machine import Machine
+from marki.records.folder import RunFolder
+from marki.settings.scenario import Scenario
+from marki.stimuli import is_blank, prepare, read_rows
+from marki.stimuli.pictures import is_picture
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the machine made of one stimulus."""
+
+    label: str | None  # the class whose lamp code lies nearest the meters; None for a blank
+    lamps: Bools
+    meters: Floats  # volts
+
+
+class Classifier:
+    """The trained machine of a run folder."""
+
+    def __init__(self, folder: RunFolder) -> None:
+        self.folder = folder
+        self.classes = folder.recipe.classes
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.folder.scenario
+
+    def classify(self, image: Any) -> Reading:
+        """Show the trained machine a file, a Pillow image, an array, or a table's row."""
+        return self.classify_all([image])[0]
+
+    def classify_all(self, images: Sequence[Any]) -> list[Reading]:
+        parts, light = self.folder.parts, prepare(self.folder.recipe, images)
+        meters_v = settled_readings(
+            self.scenario, parts, self._machine, light, on_switches=self.folder.recipe.on_switches
+        ).meter_v
+        blanks = is_blank(light) & (self.folder.recipe.framing == "fit")
+        answers = zip(nearest_class(meters_v, parts.code), meters_v, blanks, strict=True)
+        return [
+            Reading(None if blank else self.classes[answer], meter_v > 0, meter_v)
+            for answer, meter_v, blank in answers
+        ]
+
+    def classify_files(self, files: Sequence[str | Path]) -> list[tuple[str, Reading]]:
+        """A named reading for each picture or, if the run is of a table, each row of each file."""
+        if not self.folder.recipe.on_switches:
+            return list(zip(map(str, files), self.classify_all(files), strict=True))
+        for file in filter(is_picture, map(str, files)):
+            raise MarkiError(
+                f"{file} is a picture, but this machine reads the rows of a CSV table."
+            )
+        tables = (read_rows(self.folder.recipe, Path(file)) for file in files)
+        return [
+            pair
+            for names, rows in tables
+            for pair in zip(names, self.classify_all(list(rows)), strict=True)
+        ]
+
+    def retina(self, light: Bytes) -> Bools:
+        """The S-units that a slide closes on this machine."""
+        needs = self.scenario, self.folder.parts, self._machine
+        seen = settled_look(*needs, light, on_switches=self.folder.recipe.on_switches)
+        return seen.s_relays.closed.reshape(light.shape).astype(np.bool_)
+
+    @cached_property
+    def _machine(self) -> Machine:
+        return self.folder.machine()
