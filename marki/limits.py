@@ -27,7 +27,11 @@ SWEEP_POINTS = 20_000  # points
 SWEEP_RUNS = 500_000  # runs
 
 # Users' files and the slides made of them.
-SHEET_BYTES = 100_000_000  # bytes in a CSV file
+SHEET_BYTES = 300_000_000  # bytes in a CSV file
+SHEET_LINES = 5_000_000  # lines in a CSV file
+ARRAY_BYTES = 2**31  # bytes in the NPZ or NPY arrays of a data set
+ZIP_BYTES = 2**32  # bytes in a ZIP file, unpacked
+ZIP_FILES = 500_000  # files in a ZIP file
 PICTURE_BYTES = 2**30  # bytes in a picture
 PICTURE_PIXELS = 160_000_000  # pixels in a picture
 CLASSES = 4096  # classes

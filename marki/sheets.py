@@ -1,19 +1,23 @@
 """The one reader and writer of CSV, as spreadsheets and people save it."""
 
+import codecs
 import csv
 import io
 import math
 import re
+import shutil
+import tempfile
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import groupby
+from functools import cache, cached_property
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from marki import limits
 from marki.errors import MarkiError
+from marki.file_kinds import refuse_other_kinds
 
 _DELIMITERS = "\t;,|"  # a tie goes to the earlier: commas between semicolons are decimal
 _NUMBER = re.compile(r"[-+\u2212]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
@@ -33,6 +37,7 @@ class Sheet:
     path: Path
     rows: list[Row]
     delimiter: str = ","
+    counted_in: str = "line"  # what a message calls the place of a row
 
     def records(
         self, required: Sequence[str], optional: Sequence[str] = ()
@@ -57,6 +62,8 @@ class Sheet:
 
     def padded(self, row: Row, width: int) -> list[str]:
         """The row's cells, exactly `width` of them."""
+        if len(row.cells) == width:
+            return row.cells
         if any(row.cells[width:]):
             raise self.error(
                 row.line,
@@ -67,25 +74,30 @@ class Sheet:
 
     def number(self, text: str, line: int, column: str) -> float:
         """A cell as a finite number, with a decimal point or a decimal comma."""
-        if not text:
-            raise self.error(line, "the cell is empty. Fill it in, or delete the row.", column)
-        if not is_number(text) or not math.isfinite(value := _value(text)):
-            raise self.error(
-                line, f"{text!r} is not a number. Write plain digits, or delete the row.", column
-            )
-        if (doubt := _THOUSANDS.fullmatch(text)) and doubt[1] not in self._decimal_marks:
-            raise self.error(
-                line,
-                f"{text!r} may mean {value:g} or {value * 1000:.0f}. "
-                "Save the sheet with decimal points and no thousands separators.",
-                column,
-            )
-        return value
+        if problem := self._problem(text):
+            raise self.error(line, problem, column)
+        return _value(text)
+
+    def number_or_nan(self, text: str) -> float:
+        """NaN for a cell that `number` refuses."""
+        return math.nan if self._problem(text) else _value(text)
 
     def error(self, line: int, problem: str, column: str = "") -> MarkiError:
         """An error that points into this sheet."""
-        place = f"line {line}" + (f", column {column.removeprefix('column ')}" if column else "")
-        return MarkiError(f"{self.path}, {place}: {problem}")
+        across = f", column {column.removeprefix('column ')}" if column else ""
+        return MarkiError(f"{self.path}, {self.counted_in} {line}{across}: {problem}")
+
+    def _problem(self, text: str) -> str | None:
+        if not text:
+            return "the cell is empty. Fill it in, or delete the row."
+        if not is_number(text) or not math.isfinite(value := _value(text)):
+            return f"{text[:60]!r} is not a number. Write plain digits, or delete the row."
+        if (doubt := _THOUSANDS.fullmatch(text)) and doubt[1] not in self._decimal_marks:
+            return (
+                f"{text!r} may mean {value:g} or {value * 1000:.0f}. "
+                "Save the sheet with decimal points and no thousands separators."
+            )
+        return None
 
     def _header(self, required: Sequence[str]) -> int:
         def lacking(index: int) -> list[str]:
@@ -118,7 +130,7 @@ def is_number(text: str) -> bool:
 
 def heading_key(heading: str) -> str:
     """A heading without the differences that do not matter: case, spaces and joining marks."""
-    return re.sub(r"[\s_.()-]", "", heading).casefold()
+    return re.sub(r"^#|[\s_.()-]", "", heading).casefold()
 
 
 def _value(text: str) -> float:
@@ -127,15 +139,17 @@ def _value(text: str) -> float:
 
 def read_sheet(path: Path) -> Sheet:
     """Read a CSV file, whichever of the usual delimiters it has."""
-    text = _text(path)
-    declared = re.match(r'"?sep=([\t;,|: ])"?\n', text)
-    delimiter = declared[1] if declared else _delimiter(text)
-    lines = io.StringIO(text + "\n\n")  # the blank line at the end is lost only inside quotes
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    lines = _lines(path)
+    first = list(islice(lines, 400))
+    declared = re.match(r'"?sep=([\t;,|: ])"?\n', "".join(first[:1]))
+    delimiter = declared[1] if declared else _delimiter("".join(first))
+    # The blank line at the end is lost only inside quotes.
+    reader = csv.reader(chain(first, lines, "\n"), delimiter=delimiter, skipinitialspace=True)
+    cleaned = cache(lambda cell: _unguarded(cell.strip()))  # equal cells share their memory
     rows, line = [], 1
     try:
         for raw in reader:
-            cells = [_unguarded(cell.strip()) for cell in raw]
+            cells = list(map(cleaned, raw))
             if any(cells) and not (declared and line == 1):
                 rows.append(Row(line, cells))
             start, line = line, reader.line_num + 1
@@ -151,6 +165,7 @@ def read_sheet(path: Path) -> Sheet:
 def sheet_bytes(path: Path) -> bytes:
     """A CSV file as it is on disk."""
     try:
+        refuse_other_kinds(path)
         if path.stat().st_size > limits.SHEET_BYTES:
             raise MarkiError(f"{path} is over the limit of {limits.SHEET_BYTES:,} bytes for CSV.")
         return path.read_bytes()
@@ -158,14 +173,20 @@ def sheet_bytes(path: Path) -> bytes:
         raise MarkiError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def _text(path: Path) -> str:
+def _lines(path: Path) -> Iterator[str]:
+    content = sheet_bytes(path)
+    if max(map(content.count, b"\r\n")) > limits.SHEET_LINES:
+        raise MarkiError(f"{path} is over the limit of {limits.SHEET_LINES:,} lines for CSV.")
+    binary = b"\0" in content
+    if binary and path.suffix.lower() not in (".csv", ".tsv", ".txt"):
+        raise MarkiError(f"{path} is a binary file of a kind that marki does not read.")
+    not_utf8 = MarkiError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".')
+    if binary:
+        raise not_utf8
     try:
-        text = io.TextIOWrapper(io.BytesIO(sheet_bytes(path)), encoding="utf-8-sig").read()
+        yield from io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig")
     except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise MarkiError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".')
-    return text
+        raise not_utf8 from None
 
 
 def _delimiter(text: str) -> str:
@@ -178,15 +199,35 @@ def _delimiter(text: str) -> str:
         return max((len(run) + max(Counter(run).values()) for run in runs), default=0)
 
     best = max(_DELIMITERS, key=regularity)
+    # Spaces also part words, so they count only between numbers that nothing else parts.
+    spaced = sum(any(map(is_number, line.split())) for line in lines) > len(lines) / 2
+    if spaced and regularity(" ") > 2 * regularity(best):
+        return " "
     return best if regularity(best) else ","
 
 
 def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    """Write UTF-8 CSV. Text that a spreadsheet would run as a formula gets an apostrophe."""
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(map(_guarded, header))
-        writer.writerows([_guarded(c) if isinstance(c, str) else c for c in row] for row in rows)
+    """Write UTF-8 CSV. Text that a spreadsheet would run as a formula gets an apostrophe.
+
+    Excel garbles all but ASCII unless a byte-order mark leads, and some programs stumble over the
+    mark, so it is written only where it is needed.
+    """
+    plain = True
+
+    def written(cell: object) -> object:
+        nonlocal plain
+        if not isinstance(cell, str):
+            return cell
+        plain &= cell.isascii()
+        return _guarded(cell)
+
+    with tempfile.SpooledTemporaryFile(2**24) as body:
+        writer = csv.writer(codecs.getwriter("utf-8")(body), lineterminator="\n")
+        writer.writerows(map(written, row) for row in chain([header], rows))
+        body.seek(0)
+        with path.open("wb") as file:
+            file.write(b"" if plain else codecs.BOM_UTF8)
+            shutil.copyfileobj(body, file)
 
 
 def _guarded(text: str) -> str:

@@ -10,7 +10,6 @@ from marki.console.machines import Plan, plan_of
 from marki.errors import MarkiError
 from marki.settings.data import Data
 from marki.settings.loading import Overrides, load_scenario, scenario_for_data
-from marki.stimuli.idx import is_idx_images
 from marki.stimuli.pictures import is_picture
 
 
@@ -27,7 +26,7 @@ class Upload(BaseModel):
 
 
 def are_loose_pictures(files: list[Upload]) -> bool:
-    """As against a folder of classes, a table or IDX files."""
+    """As against a folder of classes, or a data set's files."""
     return all(len(file.steps) == 1 for file in files) and any(
         is_picture(file.path) for file in files
     )
@@ -43,7 +42,7 @@ def plan_for_upload(files: list[Upload], overrides: Overrides) -> Plan:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(file.data)
             first, *others = dropped.iterdir()
-            data = dropped if others or is_idx_images(first.name) else first
+            data = dropped if others else first
             plan = plan_of(load_scenario(scenario_for_data(data), overrides))
         except (MarkiError, OSError) as error:
             message = str(error).replace(f"{dropped}{os.sep}", "")

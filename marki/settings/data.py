@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from marki import limits
 from marki.settings.fields import Location, Section, setting
@@ -33,7 +33,10 @@ class Data(Section):
     """The stimuli: files of your own or generated figures, and how their copies vary."""
 
     train: Location | None = setting(
-        None, "A folder per class, an IDX images file or a CSV table to train on."
+        None, "What to train on: a folder per class, IDX, CSV, NPZ or NPY files, or a ZIP."
+    )
+    subset: Name | None = setting(
+        None, "Which set to read, where a folder holds several, such as EMNIST's letters."
     )
     test: Location | None = setting(None, "Stimuli of the same kind, for scoring only.")
     holdout: float | None = setting(
@@ -50,7 +53,14 @@ class Data(Section):
     )
 
     label: Name | None = setting(None, "A table's class column, by name or by number from 1.")
-    features: Names | None = setting(None, "A table's feature columns, by name or number.")
+    features: Names | None = setting(
+        None, "A table's feature columns, by name, by number or as a range such as 2-5."
+    )
+    image_shape: Annotated[list[PositiveInt], Field(max_length=3)] | None = setting(
+        None,
+        "Read each row as a picture of [rows, columns] or [rows, columns, channels]; "
+        "[] reads it as features.",
+    )
 
     generate: Literal["letters", "bars", "shapes"] | None = setting(
         None, "Draw the stimuli instead of reading them from files."

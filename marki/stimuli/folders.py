@@ -7,71 +7,66 @@ from pathlib import Path
 import numpy as np
 
 from marki.errors import MarkiError
-from marki.stimuli.idx import is_idx_images
+from marki.stimuli.own_output import is_result_folder, own_pictures
 from marki.stimuli.pictures import is_picture
 from marki.stimuli.sources import Source, natural, some, spelling
 
 _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin"}
-_TRAIN = ("train", "training")
-_TEST = ("test", "testing", "t10k", "val", "valid", "validation")
-
-
-def split(path: Path) -> tuple[Path, Path | None]:
-    """The training and test data in a folder that holds both; anything else is training data."""
-    if not path.is_dir():
-        return path, None
-    folders, files = _listing(path)
-    parts = {name.casefold(): name for name in folders}
-    if idx_files := [name for name in files if is_idx_images(name)]:
-        parts = {
-            role: name for name in idx_files for role in _TRAIN + _TEST if role in name.casefold()
-        }
-    train, test = (next((parts[n] for n in names if n in parts), None) for names in (_TRAIN, _TEST))
-    # Among other vehicles, "train" is just a class.
-    if train and (test or idx_files or _listing(path / train)[0]):
-        return path / train, path / test if test else None
-    if len(idx_files) == 1:
-        return path / idx_files[0], None
-    if len(folders) == 1 and not any(map(is_picture, _listing(path / folders[0])[1])):
-        return split(path / folders[0])  # an archive's wrapper
-    return path, None
 
 
 def read_folder(path: Path) -> Source:
     """List the pictures of each class; none is opened yet."""
-    folders, skipped = _listing(path)
-    names, labels = [], []
+    folders, loose = listing(path)
+    names, labels, skipped = [], [], loose.copy()
     for folder in folders:
-        files = list(_walk(path, folder, frozenset()))
+        files = list(walk(path, folder))
         pictures = [name for name in files if is_picture(name)]
         names += pictures
         labels += [spelling(folder)] * len(pictures)
         skipped += [name for name in files if not is_picture(name)] if files else [f"{folder}/"]
     if not names:
-        raise MarkiError(
-            f"{path} has no class folders with pictures in them. Make a folder for each class, "
-            f"such as {path / 'circle'}, and put its PNG or JPEG files there."
-        )
+        raise _no_classes(path, loose)
     title = spelling(path.name)
     notes = [f"Skipped in {title}: {spelling(some(skipped))}."] if skipped else []
     files = [f"{path}{os.sep}{name}" for name in names]
     return Source(title, files, np.array(labels), np.array([spelling(n) for n in names]), notes)
 
 
-def _walk(root: Path, folder: str, above: frozenset[Path]) -> Iterator[str]:
-    if (real := (root / folder).resolve()) not in above:  # a link may lead in a circle
-        folders, files = _listing(root / folder)
-        yield from (f"{folder}/{name}" for name in files)
+def _no_classes(path: Path, loose: list[str]) -> MarkiError:
+    if is_result_folder(loose):
+        return MarkiError(f"{path} holds marki's results. Give the data that they were made from.")
+    pages = " If the pictures there are pages of many figures, marki cut sorts them into folders."
+    return MarkiError(
+        f"{path} has no class folders with pictures in them. Make a folder for each class, "
+        f"such as {path / 'circle'}, and put its PNG or JPEG files there."
+        + (pages if any(map(is_picture, loose)) else "")
+    )
+
+
+def has_class_pictures(path: Path) -> bool:
+    return any(is_picture(name) for folder in listing(path)[0] for name in walk(path, folder))
+
+
+def walk(root: Path, folder: str) -> Iterator[str]:
+    """The user's files at any depth in one of `root`'s folders. What marki wrote is left out."""
+    folders, files = listing(root / folder)
+    if not is_result_folder(files):
+        own = own_pictures(root / folder, files)
+        yield from (f"{folder}/{name}" for name in files if name not in own)
         for name in folders:
-            yield from _walk(root, f"{folder}/{name}", above | {real})
+            yield from walk(root, f"{folder}/{name}")
 
 
-def _listing(path: Path) -> tuple[list[str], list[str]]:
-    """The names of the folders and of the files that a person put here."""
+def listing(path: Path) -> tuple[list[str], list[str]]:
+    """The names of the folders and of the files here, without what systems leave about."""
     try:
         with os.scandir(path) as scan:
             entries = [e for e in scan if e.name[0] != "." and e.name.casefold() not in _LITTER]
         folders = {entry.name for entry in entries if entry.is_dir()}
+        links = [Path(entry) for entry in entries if entry.name in folders and entry.is_symlink()]
     except OSError as error:
-        raise MarkiError(f"Cannot read {path}: {error.strerror}.") from None
+        raise MarkiError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
+    for link in links:
+        if any(above.resolve().is_relative_to(link.resolve()) for above in link.parents):
+            raise MarkiError(f"{link} is a symbolic link to a folder that holds it. Remove it.")
     return natural(folders), natural(e.name for e in entries if e.name not in folders)

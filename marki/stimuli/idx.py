@@ -13,7 +13,8 @@ import numpy as np
 from marki import limits
 from marki.arrays import Array
 from marki.errors import MarkiError
-from marki.stimuli.pictures import as_bytes
+from marki.stimuli.folders import listing
+from marki.stimuli.pixels import as_pictures
 from marki.stimuli.sources import Source, spelling
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
@@ -21,7 +22,8 @@ _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: "
 
 def is_idx(name: str) -> bool:
     return (
-        re.search(r"[-._](idx\d?|ubyte)\b(?!.*\.(csv|tsv|txt)$)", name, re.IGNORECASE) is not None
+        re.search(r"[-._](idx\d?|ubyte)\b(?!.*\.(csv|tsv|txt|np[yz])$)", name, re.IGNORECASE)
+        is not None
     )
 
 
@@ -39,15 +41,13 @@ def read_idx(path: Path) -> Source:
             f"{path} holds {len(images):,} images, but {labels_path.name} holds "
             f"{len(labels):,} labels. They must come from the same set."
         )
-    if images.dtype != np.uint8 or images.max() <= 16:  # some sets count from 0 to 1, or to 16
-        images = as_bytes(images)
     values, which = np.unique(labels, return_inverse=True)
     classes = np.array([f"{value:.10g}" for value in values.tolist()])
     title = spelling(path.name)
     stem = re.split(r"[-._]", title)[0]
     names = np.array([f"{stem} {number}" for number in range(1, len(images) + 1)])
     sha256 = {spelling(file.name): file_sha256(file) for file in (path, labels_path)}
-    return Source(title, list(images), classes[which], names, sha256=sha256)
+    return Source(title, as_pictures(images), classes[which], names, sha256=sha256)
 
 
 def file_sha256(path: Path) -> str:
@@ -55,16 +55,27 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _labels_beside(path: Path) -> Path:
-    def key(name: str) -> str:
-        return re.sub(r"\.gz$|[-._]", "", name.casefold())
+def idx_files(folder: Path) -> dict[str, Path]:
+    """The IDX files here, once each however they are spelt or packed, by `_key`."""
+    folders, files = listing(folder)
+    found = [folder / name for name in files]
+    for name in filter(is_idx, folders):  # Kaggle puts each file in a folder of its name
+        found += [folder / name / file for file in listing(folder / name)[1]]
+    return {_key(path.name): path for path in reversed(found) if is_idx(path.name)}
 
+
+def _key(name: str) -> str:
+    return re.sub(r"\.gz$|[-._]", "", name.casefold())
+
+
+def _labels_beside(path: Path) -> Path:
     wanted = path.name.lower().replace("image", "label").replace("idx3", "idx1")
-    for other in sorted(path.parent.iterdir()):
-        if key(other.name) == key(wanted) != key(path.name):
-            return other
-    example = wanted if key(wanted) != key(path.name) else "x-labels-idx1 for x-images-idx3"
-    raise MarkiError(f"{path} has no labels file. Put one beside it, named like {example}.")
+    if _key(wanted) == _key(path.name):
+        wanted = "x-labels-idx1 for x-images-idx3"
+    for folder in path.parents[: 2 if is_idx(path.parent.name) else 1]:
+        if labels := idx_files(folder).get(_key(wanted)):
+            return labels
+    raise MarkiError(f"{path} has no labels file. Put one beside it, named like {wanted}.")
 
 
 def _array(path: Path, dimensions: int) -> Array:

@@ -11,6 +11,7 @@ from marki.chance import stream
 from marki.errors import MarkiError, suggestion
 from marki.settings.data import Data
 from marki.stimuli.sources import Source, natural, some, spelling
+from marki.stimuli.unused_settings import check_settings
 
 
 def select(
@@ -32,6 +33,7 @@ def select(
         test = _only(classes, test)
         if not len(test.labels):
             raise MarkiError(f"The test set {test.title} has none of: {some(classes)}.")
+    check_settings(data, train, test)
     if data.train_per_class:
         train = _at_most(data.train_per_class, train, data.seed)
     if data.test_per_class and test is not None:
@@ -40,8 +42,8 @@ def select(
 
 
 def _classes(data: Data, train: Source) -> list[str]:
-    found = list(dict.fromkeys(train.labels.tolist()))
-    classes = found if data.generate else natural(found)
+    found = dict.fromkeys(train.labels.tolist())
+    classes = list(found) if data.generate else natural(found)
     if data.classes:
         classes = list(dict.fromkeys(map(spelling, data.classes)))
         if missing := [name for name in classes if name not in found]:

@@ -9,21 +9,21 @@ from typing import Any, Self
 import numpy as np
 
 from marki.arrays import Array, Ints
+from marki.stimuli.bars import Columns
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
-class Source:
-    """One folder, IDX file, table or generator."""
+class Source(Columns):
+    """One folder, file or generator. Only a table has `features`."""
 
     title: str  # without the user's folders
-    stimuli: Sequence[Any]  # pictures, or a table's rows
+    stimuli: Sequence[Any] | Array  # pictures, or a table's rows with a number for each feature
     labels: Array  # str: the class of each
     names: Array  # str
     notes: list[str] = field(default_factory=list)
     sha256: dict[str, str] = field(default_factory=dict)
-    features: list[str] = field(default_factory=list)  # a table's columns
 
     def indices(self, classes: list[str]) -> Ints:
         """Each stimulus's place among the classes."""
@@ -59,3 +59,8 @@ def some(names: Sequence[str], most: int = 5) -> str:
     """A list for a message, cut short if it is long."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a heading or a file's name, in lower case: patientID gives patient and id."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())

@@ -3,14 +3,18 @@
 import dataclasses
 import json
 import shutil
+import sys
 import unicodedata
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
+import marki
 from marki.bundled import ASSETS
 from marki.errors import MarkiError
 from marki.stimuli import Recipe, Slides, from_arrays, prepare
+from marki.stimuli.own_output import PNG_MARK
 
 
 @pytest.fixture
@@ -102,8 +106,8 @@ def test_a_blank_picture_is_said_to_be_blank(fill, load, draw):
 @pytest.mark.parametrize(
     ("files", "given", "message"),
     [
-        (["1.png"], ".", "no class folders"),
-        (["1.png"], "1.png", "is one picture"),
+        (["1.png"], ".", "no class folders.* marki cut"),
+        (["1.png"], "1.png", "is one picture.* marki cut 1.png"),
         (["a/1.png"], ".", "only the class 'a'"),
         ([], "absent", "does not exist"),
     ],
@@ -169,3 +173,42 @@ def test_arrays_keep_one_scale_however_they_are_batched():
     assert stimuli.train.labels.tolist() == [0, 1] * 3
     assert np.abs(stimuli.train.light - images * 255 / 16).max() <= 0.5
     assert (prepare(stimuli.recipe, images[:1]) == stimuli.train.light[:1]).all()
+
+
+def test_a_split_may_carry_the_set_s_name(fill, load):
+    parts = ("seg_train/seg_train/a", "seg_train/seg_train/b", "seg_test/seg_test/b", "seg_pred")
+    stimuli = load(train=fill(*(f"{part}/1.png" for part in parts)))
+    assert (stimuli.recipe.classes, stimuli.test.labels.tolist()) == (["a", "b"], [1])
+
+
+@pytest.mark.parametrize("inside", [".", "data"])
+def test_marki_s_results_are_never_a_class(fill, load, inside):
+    root = fill(f"{inside}/a/1.png", f"{inside}/b/1.png")
+    marki.sweep(root, {"sweep.seeds": 2, "training.epochs": 1}, out=root / "runs/old/sweep")
+    assert list(root.glob("runs/old/sweep/*.png"))
+    fill("test/curves.png", f"{inside}/a/compared/curves.png", "boards/mine.png")
+    for unfinished in ("test", f"{inside}/a/compared"):
+        (root / unfinished / "parts.npz").touch()
+    for beside_board in ("mine.csv", "mine.html"):
+        (root / "boards" / beside_board).touch()
+    (root / "plots").mkdir()
+    for plot in ("plots/weights.png", f"{inside}/b/weights.png"):
+        Figure((1, 1)).savefig(root / plot, metadata=PNG_MARK)
+    assert load(train=root).train.names.tolist() == ["a/1.png", "b/1.png"]
+    with pytest.raises(MarkiError, match="holds marki's results"):
+        load(train=root / "runs/old/sweep")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege on Windows")
+@pytest.mark.parametrize(
+    "links",
+    [{"a/up": ".."}, {"up": "."}, {"a/up": "up"}, {"a/on": "../b", "b/up": "../a"}],
+)
+def test_a_loop_of_links_is_named(fill, load, links):
+    root = fill("d/a/1.png", "d/b/1.png", "elsewhere/1.png") / "d"
+    (root / "c").symlink_to("../elsewhere")
+    assert load(train=root).recipe.classes == ["a", "b", "c"]
+    for link, target in links.items():
+        (root / link).symlink_to(target)
+    with pytest.raises(MarkiError, match="up:? .*symbolic link"):
+        load(train=root)

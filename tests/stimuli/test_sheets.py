@@ -78,10 +78,11 @@ def test_other_encodings_are_told_how_to_save(sheet, encoding):
         sheet("café,b\n1,2", encoding)
 
 
-def test_a_file_past_the_limit(sheet, monkeypatch):
-    monkeypatch.setattr(limits, "SHEET_BYTES", 5)
-    with pytest.raises(MarkiError, match="over the limit of 5 bytes"):
-        sheet("a,b\n1,2")
+@pytest.mark.parametrize("unit", ["bytes", "lines"])
+def test_a_file_past_the_limit(sheet, monkeypatch, unit):
+    monkeypatch.setattr(limits, f"SHEET_{unit.upper()}", 2)
+    with pytest.raises(MarkiError, match=f"over the limit of 2 {unit}"):
+        sheet("a,b\n1,2\n3,4\n")
 
 
 def test_text_never_becomes_a_formula(tmp_path):
@@ -97,3 +98,10 @@ def test_text_never_becomes_a_formula(tmp_path):
 def test_what_is_written_is_read_back(tmp_path, texts):
     write_sheet(tmp_path / "s.csv", ["n", "text"], enumerate(texts))
     assert [cells["text"] for _, cells in read_sheet(tmp_path / "s.csv").records(["text"])] == texts
+
+
+@pytest.mark.parametrize(("name", "start"), [("cafe", b"n,"), ("café", b"\xef\xbb\xbfn,")])
+def test_excel_is_told_of_utf_8_only_where_it_matters(tmp_path, name, start):
+    write_sheet(tmp_path / "s.csv", ["n", "name"], enumerate(["tea"] * 5000 + [name]))
+    assert (tmp_path / "s.csv").read_bytes().startswith(start)
+    assert read_sheet(tmp_path / "s.csv").records(["n", "name"])[-1][1]["name"] == name

@@ -28,6 +28,8 @@ FORMS = {
     "plain": [HEADER, *LINES],
     "windows": ["\ufeff" + HEADER + "\r", *(line + "\r" for line in LINES)],
     "tabs": [line.replace(",", "\t") for line in (HEADER, *LINES)],
+    "spaces": ["  " + line.replace(",", "   ") for line in (HEADER, *LINES)],
+    "numpy's comment": [line.replace(",", " ") for line in ("# " + HEADER, *LINES)],
     "decimal commas": [line.replace(",", ";").replace(".", ",") for line in (HEADER, *LINES)],
     "title and gaps": ["Irises, 1936,,,", "", HEADER, *LINES[:9], ",,,,", "", *LINES[9:]],
     "no header": LINES,
@@ -73,6 +75,14 @@ def test_chosen_columns_are_used_and_printed(load):
         "Columns of iris.csv: class from species; features sepal_width, sepal_length; "
         "not used: petal_length, petal_width."
     )
+
+
+def test_what_numpy_saves(tmp_path, load):
+    rows = np.column_stack([IRIS.target, IRIS.data])
+    np.savetxt(tmp_path / "t.csv", rows, delimiter=",", header="label,a,b,c,d")
+    stimuli = load(train=tmp_path / "t.csv")
+    assert (stimuli.recipe.class_heading, stimuli.recipe.classes) == ("label", ["0", "1", "2"])
+    assert np.array_equal(stimuli.train.columns, IRIS.data)
 
 
 def test_a_tiny_table_of_numbers(table, load):
