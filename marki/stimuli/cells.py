@@ -167,7 +167,7 @@ class Column:
 
 
 def _name(cell: str) -> str:
-    if is_number(cell) and re.search("[.,]", cell):
+    if is_number(cell) and re.search("[.,]|[eE][-+]", cell):
         number = float(cell.replace(",", ".").replace("\u2212", "-"))
         if number.is_integer():
             return str(int(number))

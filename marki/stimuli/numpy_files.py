@@ -69,7 +69,10 @@ def read_arrays(path: Path, data: Data, like: Source | None, *, to_test: bool) -
     values = checked_stimuli(values, f"{path / key}")
     title = spelling(path.name)
     if values.ndim == 2:
-        table = Table.of_array(path / key, values, _names(stored, ("feature_names",)) or None)
+        header = _names(stored, ("feature_names",))
+        if len(header) not in (0, values.shape[1]):
+            raise MarkiError(f"{path}: feature_names must name all {values.shape[1]:,} columns.")
+        table = Table.of_array(path / key, values, header or None)
         source = array_table(table, labels, data, like)
     else:
         names = [f"{spelling(key) or title} {number}" for number in range(1, len(values) + 1)]
@@ -152,7 +155,8 @@ def _part(name: str) -> str | None:
 
 def _names(stored: dict[str, _Stored], keys: tuple[str, ...]) -> list[str]:
     found = first_of(keys, stored)
-    return class_of_each(_load(found), f"{found.file}").tolist() if found else []
+    names = _load(found).ravel().tolist() if found else []
+    return [name.decode(errors="replace") if type(name) is bytes else str(name) for name in names]
 
 
 def _array_files(folder: Path) -> list[Path]:

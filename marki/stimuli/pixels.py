@@ -74,7 +74,11 @@ def picture_shape(source: Source, asked: Sequence[int] | None) -> tuple[int, ...
 
 def folded(source: Source, shape: tuple[int, ...]) -> Source:
     """A table whose rows are pictures of this shape."""
-    pictures = as_pictures(np.reshape(source.stimuli, (-1, *shape)))
+    rows = np.asarray(source.stimuli)
+    if all(numbered := [re.fullmatch(r"(?i)pix\D*(\d{1,9})", name) for name in source.features]):
+        # Some programs sort the columns as text: pixel1, pixel10, pixel2.
+        rows = rows.take(np.argsort([int(name[1]) for name in numbered if name]), axis=1)
+    pictures = as_pictures(rows.reshape(-1, *shape))
     note = f"Each row of {source.title} is a picture of {shape[0]} x {shape[1]} pixels"
     if source.class_heading:
         note += f", with its class in {source.class_heading}"

@@ -11,7 +11,7 @@ from marki import limits
 from marki.arrays import Array, Floats
 from marki.errors import MarkiError, suggestion
 from marki.settings.data import Data
-from marki.sheets import read_sheet
+from marki.sheets import is_number, read_sheet
 from marki.stimuli.bars import Columns, word_feature
 from marki.stimuli.cells import Column, Table
 from marki.stimuli.columns import chosen_columns, is_identifier, likely_class, likely_features
@@ -124,7 +124,15 @@ def _source(
 
 def _labels(column: Column) -> Array:
     texts, counts = column.texts, Counter(column.texts)
-    for missing in ("", "NA", "NaN", "nan", "#N/A"):  # as R, pandas, numpy and Excel write it
+    for missing in (
+        "",
+        "NA",
+        "NaN",
+        "nan",
+        "n/a",
+        "N/A",
+        "#N/A",
+    ):  # as R, pandas, numpy and Excel write it
         if missing in counts:
             problem = f"the class is {missing or 'empty'}. Fill it in, or delete the row."
             raise column.error(missing, problem)
@@ -133,6 +141,11 @@ def _labels(column: Column) -> Array:
         raise table.sheet.error(
             table.lines[0], "this may be a header or a row. Give the table a header of words."
         )
+    for text in once if column.is_numeric and column.repeats else ():
+        if not (is_number(text) and text.isascii()):
+            raise column.error(
+                text, f"{text!r} is no number, as the other classes are. Correct it."
+            )
     column.check_spelling("class")
     numbered = {str(number): spelling(name) for number, name in enumerate(table.class_names)}
     return np.array([numbered.get(text, text) for text in texts])

@@ -30,6 +30,7 @@ DIGITS, IRIS = load_digits(), load_iris()
 PICTURES = np.rint(DIGITS.images[:60] * 255 / 16).astype(np.uint8)
 ROWS, LABELS = PICTURES.reshape(60, 64), DIGITS.target[:60]
 NAMES = LABELS.astype(str).tolist()
+AS_TEXT = sorted(range(64), key=str)
 
 
 def found(path, **settings):
@@ -61,11 +62,12 @@ def series(pattern, count=64):
         ("label," + series("pixel{}"), (LABELS, ROWS)),
         ("label," + series("{1}x{2}"), (LABELS, ROWS)),
         ("id," + series("pixel_{1}_{2}") + ",number", (np.arange(60), ROWS, LABELS)),
+        ("label," + ",".join(f"pixel{n}" for n in AS_TEXT), (LABELS, ROWS[:, AS_TEXT])),
         ("", (LABELS, ROWS)),
         ("", (DIGITS.data[:60], LABELS)),
         (series("{}", 65), (LABELS, ROWS / 255)),
     ],
-    ids=["Kaggle", "row x column", "numbered", "class first", "class last", "pandas"],
+    ids=["Kaggle", "row x column", "numbered", "sorted", "class first", "class last", "pandas"],
 )
 def test_rows_of_pixels(tmp_path, header, columns):
     assert holds(found(write_csv(tmp_path / "d.csv", header, *columns))[0])
@@ -165,6 +167,7 @@ def test_a_pickle_is_never_loaded(tmp_path):
         ({"faces": PICTURES, "who": LABELS}, "call them x_train and y_train"),
         ({"a": PICTURES[0], "b": PICTURES[1]}, "may be one picture"),
         ({"x": PICTURES, "y": LABELS[1:]}, "y holds 59 labels"),
+        ({"x": ROWS, "y": LABELS, "feature_names": ["a"]}, "must name all 64 columns"),
         ({"x": PICTURES, "y": LABELS / 2}, "row 2: 0.5 is not a class"),
         ({"x": PICTURES, "y": np.ones((60, 3))}, "a single 1 among 0s"),
         ({"x": PICTURES * np.nan, "y": LABELS}, "picture 1 holds NaN"),

@@ -102,6 +102,7 @@ def test_a_tiny_table_of_numbers(table, load):
         ([HEADER, *(line.replace(".", ",") for line in LINES)], {}, "5 headings stand over 9"),
         (["2019,2020,2021,2022,kind", *LINES], {}, "line 1: this may be a header or a row"),
         (["1,0.5", "2,0.7", "1,0.9"], {}, "not clear which column holds the class"),
+        (["a,class", *["1,0", "2,1"] * 4, "3,#REF!"], {}, "line 10, column class: '#REF!' is no"),
         ([HEADER], {}, "no rows of numbers"),
         ([HEADER, *LINES], {"label": "specis"}, "Did you mean species"),
         ([HEADER, *LINES], {"label": 1, "features": [1]}, "both the class and a feature"),
