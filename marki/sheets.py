@@ -10,7 +10,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +22,7 @@ from marki.file_kinds import refuse_other_kinds
 _DELIMITERS = "\t;,|"  # a tie goes to the earlier: commas between semicolons are decimal
 _NUMBER = re.compile(r"[-+\u2212]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+\u2212]?[1-9]\d{0,2}([.,])\d{3}")
+_COMMON_CELLS = 1024  # pixels take few values: each is parsed once, and stored once
 _FORMULA = re.compile(r"['\s]*[-=+@]")
 
 
@@ -74,30 +75,33 @@ class Sheet:
 
     def number(self, text: str, line: int, column: str) -> float:
         """A cell as a finite number, with a decimal point or a decimal comma."""
-        if problem := self._problem(text):
-            raise self.error(line, problem, column)
-        return _value(text)
+        if not math.isnan(value := self._number_or_nan(text)):
+            return value
+        if not text:
+            problem = "the cell is empty. Fill it in, or delete the row."
+        elif _THOUSANDS.fullmatch(text):
+            problem = (
+                f"{text!r} may mean {_value(text):g} or {_value(text) * 1000:.0f}. "
+                "Save the sheet with decimal points and no thousands separators."
+            )
+        else:
+            problem = f"{text[:60]!r} is not a number. Write plain digits, or delete the row."
+        raise self.error(line, problem, column)
 
-    def number_or_nan(self, text: str) -> float:
-        """NaN for a cell that `number` refuses."""
-        return math.nan if self._problem(text) else _value(text)
+    def numbers(self, cells: Iterable[str]) -> Iterator[float]:
+        """Many cells at once, with NaN for each that `number` refuses."""
+        return map(lru_cache(_COMMON_CELLS)(self._number_or_nan), cells)
 
     def error(self, line: int, problem: str, column: str = "") -> MarkiError:
         """An error that points into this sheet."""
         across = f", column {column.removeprefix('column ')}" if column else ""
         return MarkiError(f"{self.path}, {self.counted_in} {line}{across}: {problem}")
 
-    def _problem(self, text: str) -> str | None:
-        if not text:
-            return "the cell is empty. Fill it in, or delete the row."
+    def _number_or_nan(self, text: str) -> float:
         if not is_number(text) or not math.isfinite(value := _value(text)):
-            return f"{text[:60]!r} is not a number. Write plain digits, or delete the row."
-        if (doubt := _THOUSANDS.fullmatch(text)) and doubt[1] not in self._decimal_marks:
-            return (
-                f"{text!r} may mean {value:g} or {value * 1000:.0f}. "
-                "Save the sheet with decimal points and no thousands separators."
-            )
-        return None
+            return math.nan
+        doubt = _THOUSANDS.fullmatch(text)
+        return math.nan if doubt and doubt[1] not in self._decimal_marks else value
 
     def _header(self, required: Sequence[str]) -> int:
         def lacking(index: int) -> list[str]:
@@ -145,7 +149,7 @@ def read_sheet(path: Path) -> Sheet:
     delimiter = declared[1] if declared else _delimiter("".join(first))
     # The blank line at the end is lost only inside quotes.
     reader = csv.reader(chain(first, lines, "\n"), delimiter=delimiter, skipinitialspace=True)
-    cleaned = cache(lambda cell: _unguarded(cell.strip()))  # equal cells share their memory
+    cleaned = lru_cache(_COMMON_CELLS)(_cleaned)
     rows, line = [], 1
     try:
         for raw in reader:
@@ -234,5 +238,6 @@ def _guarded(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not is_number(text) else text
 
 
-def _unguarded(text: str) -> str:
+def _cleaned(cell: str) -> str:
+    text = cell.strip()
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any, Self
@@ -60,7 +60,7 @@ class Table:
         """(row, column), and not finite where a cell holds no number."""
         if isinstance(self.rows, np.ndarray):
             return self.rows if self.rows.dtype.kind == "f" else self.rows.astype(np.float64)
-        numbers = map(cache(self.sheet.number_or_nan), chain.from_iterable(self.rows))
+        numbers = self.sheet.numbers(chain.from_iterable(self.rows))
         size = len(self.rows) * len(self.columns)
         return np.fromiter(numbers, np.float64, size).reshape(len(self.rows), -1)
 
