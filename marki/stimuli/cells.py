@@ -74,6 +74,19 @@ class Table:
         exact = [column for column in alike if column.heading == heading]
         return next(iter(exact or (alike if len(alike) == 1 else [])), None)
 
+    def chosen(self, names: Sequence[str], asker: str) -> list["Column"]:
+        """The columns that a setting gives by heading, by number from 1, or as a range."""
+        chosen = []
+        for name in names:
+            span = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", name)
+            if column := self.find(name):
+                chosen.append(column)
+            elif span and 1 <= int(span[1]) <= int(span[2] or span[1]) <= len(self.columns):
+                chosen += self.columns[int(span[1]) - 1 : int(span[2] or span[1])]
+            else:
+                raise self.lacks(name, asker)
+        return list(dict.fromkeys(chosen))
+
     def lacks(self, heading: str, asker: str) -> MarkiError:
         headings = [column.heading for column in self.columns[:100]]
         return MarkiError(
@@ -123,10 +136,8 @@ class Column:
 
     @cached_property
     def is_worded(self) -> bool:
-        """Words, as against numbers, numbers with units, or a remark here and there."""
-        if self.is_numeric or self.is_quantities:
-            return False
-        return 2 * self.cells.count("") < len(self.cells)
+        """Words, as against numbers, numbers with units, or nothing at all."""
+        return not self.is_numeric and not self.is_quantities and bool(self.counts)
 
     @property
     def is_quantities(self) -> bool:
@@ -144,7 +155,7 @@ class Column:
     @property
     def repeats(self) -> bool:
         """Whether there are several values, and each comes twice or more on average."""
-        return 2 <= len(self.counts) <= len(self.cells) / 2
+        return 2 <= len(self.counts) <= max(2, len(self.cells) / 2)
 
     def error(self, text: str, problem: str) -> MarkiError:
         """An error that points to the first cell with this text."""

@@ -61,7 +61,7 @@ class _Reader:
         self._data, self._stack = data, stack
         self._archives: dict[Path, Unpacked] = {}
         self._shape: tuple[int, ...] | None = None  # of the pictures in the table's rows
-        self.table: Source | None = None  # the first that was read
+        self.table: Source | None = None  # as it was before any rows became pictures
         self.chose_a_set = False
 
     def locate(self, path: Path) -> tuple[Path, Path | None]:
@@ -81,9 +81,12 @@ class _Reader:
         return train, test
 
     def read(self, path: Path, *, to_test: bool) -> Source:
-        source = self._as_stored(path, to_test)
+        like = self.table
+        if like and self._shape and not like.class_heading:
+            like = None  # an array of pixels says nothing of where a CSV file has its classes
+        source = self._as_stored(path, like, to_test)
         if source.features:
-            if not self.table:
+            if not like:
                 self.table, self._shape = source, picture_shape(source, self._data.image_shape)
             if self._shape:
                 source = folded(source, self._shape)
@@ -92,17 +95,16 @@ class _Reader:
                 source = unpacked.kept_for(source)
         return as_published(source, path)
 
-    def _as_stored(self, path: Path, to_test: bool) -> Source:
+    def _as_stored(self, path: Path, like: Source | None, to_test: bool) -> Source:
         if path.is_file() and is_picture(path.name):
             raise MarkiError(
                 f"{path} is one picture, and training needs a folder for each class. If it is a "
-                f"page of many figures, make them with: marki cut {path.name} --rows A,B,C --out "
-                "figures"
+                "page of many figures, make them with: marki cut PAGE --rows A,B,C --out DIR"
             )
         if holds_arrays(path):
-            return read_arrays(path, self._data, self.table, to_test=to_test)
+            return read_arrays(path, self._data, like, to_test=to_test)
         if path.is_dir():
             return read_folder(path)
         if is_idx(path.name):
             return read_idx(path)
-        return read_table(path, self._data, self.table)
+        return read_table(path, self._data, like)

@@ -9,6 +9,9 @@ from marki.sheets import Row, Sheet, is_number
 SAMPLE_ROWS = 200
 """So many rows show what a column holds."""
 
+SMALL_TABLE_ROWS = 30
+"""Up to here, a column's values may well all differ, by chance or by design."""
+
 _MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-"))
 
 

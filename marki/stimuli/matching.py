@@ -8,8 +8,8 @@ import numpy as np
 from marki.errors import MarkiError
 from marki.stimuli.bars import Columns
 from marki.stimuli.cells import Column, Table
-from marki.stimuli.columns import counts_rows
 from marki.stimuli.header import is_missing
+from marki.stimuli.identifiers import counts_rows
 from marki.stimuli.sources import some
 
 Matches = dict[str, Column]

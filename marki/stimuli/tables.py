@@ -14,7 +14,9 @@ from marki.settings.data import Data
 from marki.sheets import is_number, read_sheet
 from marki.stimuli.bars import Columns, word_feature
 from marki.stimuli.cells import Column, Table
-from marki.stimuli.columns import chosen_columns, is_identifier, likely_class, likely_features
+from marki.stimuli.class_column import likely_class
+from marki.stimuli.features import likely_features
+from marki.stimuli.identifiers import is_identifier
 from marki.stimuli.idx import file_sha256
 from marki.stimuli.matching import match
 from marki.stimuli.slides import Recipe
@@ -33,7 +35,7 @@ def read_table(path: Path, data: Data, like: Source | None) -> Source:
         label = used.get(like.class_heading) or _renamed_class(table, list(used.values()))
         source = _source(table, like, used, label, _labels(label))
     else:
-        features = chosen_columns(table, data.features or [], "data.features")
+        features = table.chosen(data.features or [], "data.features")
         label = _class_column(table, data.label, features)
         labels = _labels(label)
         source = _first_source(table, features or likely_features(table, label), label, labels)
@@ -44,7 +46,7 @@ def array_table(table: Table, labels: Array, data: Data, like: Source | None) ->
     """The rows of an array, whose classes are given apart."""
     if like:
         return _source(table, like, match(table, like, ()), None, labels)
-    features = chosen_columns(table, data.features or [], "data.features")
+    features = table.chosen(data.features or [], "data.features")
     if not features:
         features = likely_features(table, None) if table.headed else table.columns
     return _first_source(table, features, None, labels)
@@ -60,7 +62,7 @@ def _class_column(table: Table, name: str | None, features: list[Column]) -> Col
     taken = set(features)
     if not name:
         return likely_class(table, [column for column in table.columns if column not in taken])
-    label, *more = chosen_columns(table, [name], "data.label")
+    label, *more = table.chosen([name], "data.label")
     if more:
         raise MarkiError(f"data.label is {name}, but the class is one column.")
     if label in taken:

@@ -126,6 +126,7 @@ def test_keras_s_split_is_used(tmp_path):
     np.savez_compressed(path := tmp_path / "d.npz", **parts)
     for train, test in (found(path), found(path, test=path), found(tmp_path)):
         assert holds(train, PICTURES[9:], NAMES[9:]) and holds(test, PICTURES[:9], NAMES[:9])
+    assert holds(found(path, test=write_csv(tmp_path / "t.csv", "", LABELS, ROWS))[1])
     assert found(path, holdout=0.5)[1] is None
 
 
