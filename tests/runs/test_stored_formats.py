@@ -7,7 +7,7 @@ import pytest
 
 import marki
 
-FORMAT_1 = Path(__file__).with_name("format-1")
+FORMAT_1 = Path(__file__).with_name("format-1") / "run"
 WEIGHTS_SHA256 = "77f5244889f856b861f388912bfcff7ede6ad1b9662195ac7138a7657f7d9440"
 
 
