@@ -22,7 +22,9 @@ manual: $(VENV)/installed
 	$(BIN)/python docs/settings.py
 
 $(VENV)/installed: pyproject.toml
-	$(PYTHON) -m venv $(VENV)
+	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'marki needs Python 3.11 or \
+	newer, not %d.%d. Name one, as in: make demo PYTHON=python3.12' % sys.version_info[:2])"
+	$(PYTHON) -m venv $(if $(wildcard $@),,$(if $(wildcard $(VENV)/pyvenv.cfg),--clear)) $(VENV)
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 

@@ -17,8 +17,12 @@ Write a setting in a scenario's table, or give it as `--set section.key=value`. 
 are relative to that file, and paths after `--set` to the working folder. A fault is reached by its
 number: `--set faults.0.at_s=60`.
 
-**Off** is the value that switches an imperfection or an operator's trick off; `machine.ideal` sets
-them all. **Status** says what history knows of the default; see [the hardware](hardware.md).
+**Off** is the value that switches an imperfection or an operator's trick off; `machine.ideal` makes
+it the default. **Status** says what history knows of the default; see [the hardware](hardware.md).
+
+A setting counts, or is refused: one that is changed where it does not apply stops the run before it
+starts. A scenario's own setting gives way, with a note, where `--set` or `--vary` leaves it unused.
+In a sweep it is enough that a setting counts at some point.
 """
 
 
@@ -27,7 +31,7 @@ def row(setting: Setting) -> str:
         return "" if value is None else f"`{json.dumps(value)}`"
 
     facts = "; ".join(filter(None, (setting.unit, setting.allowed)))
-    meaning = f"{setting.meaning.rstrip('.')}." + (f" *({facts})*" if facts else "")
+    meaning = setting.description + (f" *({facts})*" if facts else "")
     name = f"`{setting.key.rpartition('.')[2]}`"
     cells = name, code(setting.default), meaning, code(setting.ideal), setting.status or ""
     return f"| {' | '.join(cells)} |"

@@ -13,11 +13,13 @@ from typing import Any, TypeVar, cast, overload
 import numba
 import platformdirs
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
+_NumbaCache: Any = FunctionCache
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -79,13 +81,29 @@ def _cache_folder(package: Path) -> Path:
     return folder
 
 
+class _Cache(_NumbaCache):  # type: ignore[misc]
+    """Whatever is wrong with the files, it only costs compiling again."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # unpickling damaged bytes can raise anything
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(OSError):
+            super().save_overload(sig, data)
+
+
 def _cache(dispatcher: Any, folder: Path) -> None:
     if not os.access(folder, os.W_OK):
         return
     config: Any = numba.config
     theirs, config.CACHE_DIR = config.CACHE_DIR, str(folder)
     try:
-        dispatcher.enable_caching()
+        dispatcher._cache = _Cache(dispatcher.py_func)
     finally:
         config.CACHE_DIR = theirs
 
@@ -96,7 +114,9 @@ class _Announcer(event.Listener):
     announced = False
 
     def on_start(self, event: Any) -> None:
-        if not self.announced and event.data["dispatcher"].py_func.__module__.startswith("marki"):
+        # Everyone's compiling is heard here, and a generated function has no module.
+        module = str(event.data["dispatcher"].py_func.__module__)
+        if not self.announced and module.startswith("marki."):
             self.announced = True
             logging.getLogger("marki").info("Compiling for this computer; later runs skip this.")
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from marki.api.run import Run
+from marki.api.running import destination, resumable
 from marki.arrays import Array
 from marki.experiments.building import build_parts, stimuli_for
 from marki.experiments.comparison import Contest
@@ -15,10 +16,18 @@ from marki.experiments.planes import Plane, Surface
 from marki.files import replacing
 from marki.learners.least_squares import GradientDescent, Lms
 from marki.progress import Progress, unwatched
-from marki.records.clearing import claim
+from marki.records.destination import claimed, latest, locked, publish
 from marki.records.folder import RunFolder
 from marki.records.store import Store
-from marki.settings.loading import Overrides, ScenarioSource, scenario_or_data
+from marki.settings.loading import (
+    Overrides,
+    ScenarioSource,
+    files_named,
+    load_scenario,
+    note_tables_of_other_commands,
+    scenario_or_data,
+)
+from marki.settings.unused import refuse, unused_settings
 from marki.sheets import write_sheet
 
 if TYPE_CHECKING:
@@ -28,19 +37,30 @@ _COLUMNS = (
     *("name", "rule", "weights", "train_accuracy", "test_accuracy", "train_lamp_accuracy"),
     *("test_lamp_accuracy", "epochs", "presentations", "corrections", "train_wall_s", "stopped"),
 )
-_SUMMARY = "comparison.json"  # written last: it marks a finished comparison, and lists its files
+_SUMMARY = "comparison.json"  # it lists the files that a comparison adds to its run
 
 
 class Comparison:
     """What `marki.compare` returns."""
 
-    def __init__(self, contest: Contest, run: Run, progress: Progress = unwatched) -> None:
-        self.run = run  # the hardware's, to trace, explain or classify with
+    run: Run  # the hardware's, to trace, explain or classify with
+
+    def __init__(self, contest: Contest, folder: RunFolder, progress: Progress = unwatched) -> None:
+        """Train everyone. The run's summary is written last, since it marks the folder finished."""
         self._contest = contest
+        hardware = contest.train(folder, progress)
         self.scenario = contest.scenario
         self.summary: dict[str, Any] = contest.summary(progress) | {"out": None}
         self.rows = {row["name"]: row for row in self.summary["learners"]}
         self.curves = {one.name: np.array(one.curve).reshape(-1, 2) for one in contest.entrants}
+        if not folder.temporary:
+            self._write(folder)
+        folder.write_json("summary.json", hardware)
+
+    def _opened(self, folder: RunFolder) -> Self:
+        self.run = Run(folder)
+        self.summary["out"] = self.run.summary["out"]
+        return self
 
     def __repr__(self) -> str:
         return f"<marki.Comparison of {', '.join(self.rows)}>"
@@ -68,8 +88,10 @@ class Comparison:
 
     def save(self, out: str | Path) -> None:
         """Write the hardware's run, the table, the traces and the plots into a new folder."""
-        self.run.save(out)
-        self._write(Store(Path(out).absolute()))
+        with claimed(Path(out), "comparison", force=False) as place:
+            self._write(Store(place))
+            self.run.folder.copy_to(place)
+        self.summary["out"] = str(Path(out).absolute())
 
     def _write(self, folder: Store) -> None:
         files = ["learners.csv", "curves.csv"]
@@ -89,7 +111,6 @@ class Comparison:
             save_figure(figure, folder.path / files[-1])
         self.summary["files"] = files
         folder.write_json(_SUMMARY, {k: v for k, v in self.summary.items() if k != "out"})
-        self.summary["out"] = str(folder.path)
 
     @cached_property
     def _figures(self) -> list[tuple[str, "Plot"]]:
@@ -119,6 +140,7 @@ class Comparison:
             for one in contest.software
             if isinstance(one.learner, GradientDescent | Lms)
             and one.learner.weights.shape == (1, 2)
+            and not one.standardiser
         }
         if paths and contest.raw and train.columns is not None:
             surface = Surface.of(train.columns, np.where(code[train.labels, 0], 1.0, -1.0))
@@ -137,15 +159,25 @@ def compare(
 
     `scenario` may also be a folder per class, an IDX file or a CSV table.
     """
-    scenario = scenario_or_data(scenario, overrides)
-    if out is not None:
-        claim(Path(out), force=force)
-    stimuli = stimuli_for(scenario, progress)
-    parts = build_parts(scenario, stimuli, progress)
-    contest = Contest(scenario, stimuli, parts)
-    folder = RunFolder.create(out, scenario, stimuli, parts, force=force)
-    contest.train(folder, progress)
-    comparison = Comparison(contest, Run(folder, temporary=out is None), progress)
-    if out is not None:
-        comparison._write(folder)
-    return comparison
+    source, scenario = scenario, load_scenario(scenario_or_data(scenario), overrides)
+    note_tables_of_other_commands(overrides, "sweep")
+    refuse({k: one for k, one in unused_settings(scenario).items() if k.startswith("learners.")})
+    with destination(out, "comparison", force=force, inputs=files_named(source, scenario)) as place:
+        stimuli = stimuli_for(scenario, progress)
+        parts = build_parts(scenario, stimuli, progress)
+        contest = Contest(scenario, stimuli, parts)
+        folder = RunFolder.create(place, scenario, stimuli, parts, comparison=True)
+        with resumable(out):
+            comparison = Comparison(contest, folder, progress)
+    return comparison._opened(folder if out is None else RunFolder(Path(out).absolute()))
+
+
+def resume_comparison(out: Path, progress: Progress = unwatched) -> Comparison:
+    """The learners keep no checkpoints, so an interrupted comparison starts again."""
+    with locked(out), resumable(out):
+        folder = RunFolder(latest(out))
+        comparison = Comparison(
+            Contest(folder.scenario, folder.stimuli, folder.parts), folder, progress
+        )
+        publish(out)
+    return comparison._opened(RunFolder(out.absolute()))

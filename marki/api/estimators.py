@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from marki.learners.backprop import Backprop
 from marki.learners.examples import Examples
 from marki.learners.learner import Learner, Verdict, one_per_class
 from marki.learners.least_squares import Lms
+from marki.learners.normalisation import Standardiser
 from marki.learners.perceptron import Perceptron
 from marki.settings import learners as settings
 from marki.settings.hardware import MachineSettings, PatchboardSettings
@@ -74,11 +75,16 @@ class _Software(_Classifier):
     """Parameters are those of the rule's [learners] table. The fitted learner is `learner_`."""
 
     shuffle: bool = True
+    normalise: str = _LMS.normalise
+
+    _rule: ClassVar[str]
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, dtype=_REAL)
-        examples, seed = self._examples(X, self._labels(y)), self._seed()
-        learner = self._learner(examples, one_per_class(len(self.classes_)), seed)
+        chosen, labels, seed = self._settings(), self._labels(y), self._seed()
+        self.standardiser_ = Standardiser.called_for(chosen, Examples.of_columns(X, labels))
+        examples = self._examples(X, labels)
+        learner = self._learner(chosen, examples, one_per_class(len(self.classes_)), seed)
         learner.trace.keep_ends_only()
         learner.fit(examples, shuffle=self.shuffle, seed=seed)
         if learner.verdict == Verdict.DIVERGED:
@@ -90,16 +96,17 @@ class _Software(_Classifier):
         self.loss_curve_, self.stopped_ = learner.errors, str(learner.verdict)
         return self
 
-    def _learner(self, examples: Examples, code: Bools, seed: int) -> Learner:
+    def _learner(self, chosen: Any, examples: Examples, code: Bools, seed: int) -> Learner:
         raise NotImplementedError
 
-    def _settings(self, rule: str) -> Any:
+    def _settings(self) -> Any:
         """Check the parameters as a scenario's would be."""
         own = {k: v for k, v in self.get_params().items() if k not in ("shuffle", "random_state")}
-        return getattr(load_scenario({}, {f"learners.{rule}": own}).learners, rule)
+        return getattr(load_scenario({}, {f"learners.{self._rule}": own}).learners, self._rule)
 
     def _examples(self, X: Floats, labels: Ints) -> Examples:
-        return Examples.of_columns(X, labels)
+        examples = Examples.of_columns(X, labels)
+        return self.standardiser_(examples) if self.standardiser_ else examples
 
     def _meters(self, X: Any) -> Floats:
         X = validate_data(self, X, dtype=_REAL, reset=False)
@@ -116,24 +123,31 @@ class _Linear(_Software):
 
     @property
     def intercept_(self) -> Floats:
-        return self.learner_.weights[:, 0]
+        return self._weights[:, 0]
 
     @property
     def coef_(self) -> Floats:
-        return self.learner_.weights[:, 1:]
+        return self._weights[:, 1:]
+
+    @property
+    def _weights(self) -> Floats:
+        weights = self.learner_.weights
+        return self.standardiser_.on_raw_columns(weights) if self.standardiser_ else weights
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class PerceptronClassifier(_Linear):
     """Rosenblatt's rule, one neuron per class."""
 
-    learning_rate: float = 1.0
+    _rule = "perceptron"
+
+    learning_rate: float | None = 1.0
     margin: float = 0.0
     start: str = _PERCEPTRON.start
     epochs: int | None = _PERCEPTRON.epochs
 
-    def _learner(self, examples: Examples, code: Bools, seed: int) -> Learner:
-        return Perceptron(self._settings("perceptron"), examples, code, seed=seed)
+    def _learner(self, chosen: Any, examples: Examples, code: Bools, seed: int) -> Learner:
+        return Perceptron(chosen, examples, code, seed=seed)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -149,13 +163,17 @@ class _Descending(_Software):
 class LmsClassifier(_Linear, _Descending):
     """The least-mean-square rule, one linear neuron per class, taught +1 and -1."""
 
-    def _learner(self, examples: Examples, code: Bools, seed: int) -> Learner:
-        return Lms(self._settings("lms"), examples, code)
+    _rule = "lms"
+
+    def _learner(self, chosen: Any, examples: Examples, code: Bools, seed: int) -> Learner:
+        return Lms(chosen, examples, code)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class BackpropClassifier(_Descending):
     """A feed-forward network trained by back-propagation."""
+
+    _rule = "backprop"
 
     hidden: Sequence[int] = tuple(_BACKPROP.hidden)
     activation: str = _BACKPROP.activation
@@ -171,7 +189,6 @@ class BackpropClassifier(_Descending):
     keep_input: float = _BACKPROP.keep_input
     keep_hidden: float = _BACKPROP.keep_hidden
     average_masks: int | None = _BACKPROP.average_masks
-    normalise: str = _BACKPROP.normalise
 
     @available_if(lambda self: self.loss == "cross-entropy")  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
@@ -180,8 +197,8 @@ class BackpropClassifier(_Descending):
         outputs: Floats = (self._scores(X) + 0.5).clip(0, 1)
         return outputs
 
-    def _learner(self, examples: Examples, code: Bools, seed: int) -> Learner:
-        return Backprop(self._settings("backprop"), examples, len(code), seed)
+    def _learner(self, chosen: Any, examples: Examples, code: Bools, seed: int) -> Learner:
+        return Backprop(chosen, examples, len(code), seed)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -1,6 +1,5 @@
 """A finished run, as Python programs see it."""
 
-import shutil
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from marki.experiments.explanation import Explanation, explain
 from marki.experiments.replay import replay
 from marki.files import refuse_to_replace
 from marki.hardware.machine import weights_v
+from marki.records.destination import claimed
 from marki.records.folder import RunFolder
 from marki.records.log import Log
 from marki.records.netlist import write_netlist
@@ -26,15 +26,17 @@ from marki.records.trace import Units
 class Run(Classifier):
     """A run folder, opened. `marki.run` and `marki.load_run` both return one."""
 
-    def __init__(self, folder: RunFolder, *, temporary: bool = False) -> None:
+    def __init__(self, folder: RunFolder) -> None:
         super().__init__(folder)
         if not folder.finished:
             raise MarkiError(f"{folder.path} is unfinished. Go on with: marki resume {folder.path}")
         folder.pin()
-        with folder.json("summary.json") as summary:
-            self.summary: dict[str, Any] = summary | {
-                "out": None if temporary else str(folder.path)
-            }
+        self.summary: dict[str, Any] = folder.summary | {
+            "out": None if folder.temporary else str(folder.path)
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Run, (self.folder,)
 
     def __repr__(self) -> str:
         return f"<marki.Run {self.summary['title']!r} in {self.folder.path}>"
@@ -48,7 +50,7 @@ class Run(Classifier):
     @property
     def diagnosis(self) -> list[Finding]:
         """What held the run back; empty if it was healthy."""
-        return [Finding(**row) for row in self.summary.get("diagnosis", [])]
+        return [Finding(**row) for row in self.summary["diagnosis"]]
 
     @cached_property
     def trace(self) -> WeightTrace:
@@ -91,7 +93,7 @@ class Run(Classifier):
         from marki.views.report import report_page
 
         if path is not None:
-            refuse_to_replace(Path(path), force=force)
+            refuse_to_replace(Path(path), force=force, inputs=self.folder.inputs)
         path = self.folder.path / "report.html" if path is None else Path(path)
         weights = self.trace.plot(title="")
         write_page(
@@ -114,7 +116,7 @@ class Run(Classifier):
         from marki.records.vcd import check_size, layout_path, write_vcd
 
         for file in (Path(path), layout_path(Path(path))):
-            refuse_to_replace(file, force=force)
+            refuse_to_replace(file, force=force, inputs=self.folder.inputs)
         revisiting.check_span(self.folder, first, last)
         parts = self.folder.parts
         pots = check_size(parts, self.trace.find(unit, r_unit), last - first + 1)
@@ -125,17 +127,12 @@ class Run(Classifier):
         self, path: str | Path, presentation: int, *, r_unit: Units = None, force: bool = False
     ) -> None:
         """The analog path as the lamps of this presentation are read, as a SPICE netlist."""
-        refuse_to_replace(Path(path), force=force)
+        refuse_to_replace(Path(path), force=force, inputs=self.folder.inputs)
         r_units = np.unique(self.trace.r_unit[self.trace.find(r_unit=r_unit)])
         simulation, reading, _ = revisiting.reread(self.folder, presentation)
         write_netlist(Path(path), simulation.scenario, simulation.parts, reading, r_units)
 
     def save(self, out: str | Path) -> None:
         """Copy the run to a new folder."""
-        refuse_to_replace(out := Path(out), force=False)
-        # The summary goes last, so that a copy cut short does not pass for a finished run.
-        rest = shutil.ignore_patterns("summary.json")
-        shutil.copytree(self.folder.path, out, ignore=rest, dirs_exist_ok=True)
-        with self.folder.json("summary.json") as summary:
-            stored = summary
-        RunFolder(out).write_json("summary.json", stored)
+        with claimed(Path(out), "run", force=False) as place:
+            self.folder.copy_to(place)

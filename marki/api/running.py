@@ -9,9 +9,16 @@ from marki.experiments.building import build_parts, stimuli_for
 from marki.experiments.recording import take_up, train_on_record
 from marki.experiments.training import Trainer
 from marki.progress import Progress, unwatched
-from marki.records.clearing import claim
+from marki.records.destination import Kind, claimed, kind_of, latest, locked, publish
 from marki.records.folder import RunFolder
-from marki.settings.loading import Overrides, ScenarioSource, load_scenario, scenario_for_data
+from marki.settings.loading import (
+    Overrides,
+    ScenarioSource,
+    files_named,
+    load_scenario,
+    note_tables_of_other_commands,
+    scenario_for_data,
+)
 
 
 def run(
@@ -26,16 +33,16 @@ def run(
 
     The run folder is `out`; without one it is temporary, and lasts as long as the result does.
     """
-    scenario = load_scenario(scenario, overrides)
-    if out is not None:
-        claim(Path(out), force=force)
-    stimuli = stimuli_for(scenario, progress)
-    parts = build_parts(scenario, stimuli, progress)
-    trainer = Trainer(scenario, stimuli, parts, traced=True)
-    folder = RunFolder.create(out, scenario, stimuli, parts, force=force)
-    with _resumable(None if out is None else folder.path):
-        train_on_record(trainer, folder, progress=progress)
-    return Run(folder, temporary=out is None)
+    source, scenario = scenario, load_scenario(scenario, overrides)
+    note_tables_of_other_commands(overrides, "learners", "sweep")
+    with destination(out, "run", force=force, inputs=files_named(source, scenario)) as place:
+        stimuli = stimuli_for(scenario, progress)
+        parts = build_parts(scenario, stimuli, progress)
+        trainer = Trainer(scenario, stimuli, parts, traced=True)
+        folder = RunFolder.create(place, scenario, stimuli, parts)
+        with resumable(out):
+            train_on_record(trainer, folder, progress=progress)
+    return Run(folder if out is None else RunFolder(Path(out).absolute()))
 
 
 def train(
@@ -55,23 +62,45 @@ def train(
 
 def resume(path: str | Path, *, progress: Progress = unwatched) -> Run:
     """Finish an interrupted run from its last checkpoint. A finished run is just opened."""
-    folder = RunFolder(Path(path).absolute())
-    if not folder.finished:
-        with _resumable(folder.path):
-            train_on_record(take_up(folder), folder, progress=progress)
-    return Run(folder)
+    if is_unfinished(out := Path(path).absolute(), "comparison"):
+        from marki.api.comparing import resume_comparison
+
+        return resume_comparison(out, progress).run
+    if is_unfinished(out, "run"):
+        with locked(out), resumable(out):
+            if not (folder := RunFolder(latest(out))).finished:
+                train_on_record(take_up(folder), folder, progress=progress)
+            publish(out)
+    return load_run(out)
 
 
 def load_run(path: str | Path) -> Run:
     """Open a run folder."""
-    return Run(RunFolder(Path(path).absolute()))
+    opened = Run(RunFolder(Path(path).absolute()))
+    opened.folder.check_whole()
+    return opened
+
+
+def is_unfinished(out: Path, kind: Kind) -> bool:
+    place = latest(out)
+    return kind_of(place) == kind and (place != out or not RunFolder(out).finished)
+
+
+def destination(
+    out: str | Path | None, kind: Kind, *, force: bool, inputs: list[Path]
+) -> contextlib.AbstractContextManager[Path | None]:
+    """Where to write, or None for a temporary folder."""
+    if out is None:
+        return contextlib.nullcontext()
+    return claimed(Path(out), kind, force=force, inputs=inputs)
 
 
 @contextlib.contextmanager
-def _resumable(path: Path | None) -> Iterator[None]:
+def resumable(out: str | Path | None) -> Iterator[None]:
     try:
         yield
     except (KeyboardInterrupt, OSError) as interruption:
-        if path:
+        if out is not None:
+            path = Path(out).absolute()
             interruption.add_note(f"Go on from the last checkpoint with: marki resume {path}")
         raise

@@ -11,7 +11,6 @@ from marki.experiments.building import parts_around
 from marki.experiments.scoring import settled_readings
 from marki.hardware.board import Board
 from marki.hardware.machine import assemble
-from marki.settings.catalogue import in_effect
 from marki.settings.loading import Overrides, load_scenario
 from marki.stimuli import Picture, is_blank, photograph
 from marki.stimuli.pictures import several
@@ -27,7 +26,7 @@ class Sight:
 
 def see(images: Sequence[Picture], overrides: Overrides | None = None) -> list[Sight]:
     """Show each picture to a new machine. With `auto`, each is framed as suits it alone."""
-    scenario = in_effect(load_scenario({}, overrides))
+    scenario = load_scenario({}, overrides)
     side, framed, complaints = scenario.camera.side_cells, [], []
     for image in several(images):
         try:

@@ -1,6 +1,7 @@
 """Sweeps: plan, run, tabulate, report."""
 
-from collections.abc import Iterable, Mapping
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,8 +14,19 @@ from marki.experiments.sweep.tables import tables
 from marki.experiments.sweep.workers import hire
 from marki.files import replacing
 from marki.progress import Progress, unwatched
+from marki.records.destination import discard_draft, locked, publish, room_in
 from marki.records.sweep_folder import SweepFolder
-from marki.settings.loading import Overrides, ScenarioSource, load_scenario, scenario_or_data
+from marki.settings.ideal import imperfect_keys
+from marki.settings.loading import (
+    Overrides,
+    ScenarioSource,
+    by_dotted_key,
+    files_named,
+    note_tables_of_other_commands,
+    overridden,
+    read_scenario,
+    scenario_or_data,
+)
 from marki.settings.scenario import Scenario
 from marki.sheets import write_sheet
 
@@ -61,27 +73,45 @@ def sweep(
     work goes to `jobs` processes (by default one for each core) or to a Dask `scheduler`.
     Files are written only to `out`; a sweep that is already there is continued.
     """
-    out = folder_of(scenario) if out is None else Path(out)
+    out, source = folder_of(scenario) if out is None else Path(out), scenario
     scenario = swept_scenario(
         scenario, overrides, vary=vary, seeds=seeds, ablate=ablate, keep_runs=keep_runs
     )
-    folder = SweepFolder(out.absolute()) if out else None
-    if folder:
-        folder.claim(force=force)
-    elif scenario.sweep.keep_runs:
+    if scenario.sweep.keep_runs and not out:
         raise MarkiError("keep_runs needs somewhere to keep them. Give out as well.")
-    with hire(jobs, scheduler) as workers:
-        plan = plan_sweep(scenario, progress)
-        rows = run_sweep(plan, workers, folder, force=force, progress=progress)
-    result = Sweep(scenario, rows, folder.path if folder else None)
-    if folder:
-        _publish(result, folder.path)
+    # Going on from a sweep's own scenario.toml loses nothing.
+    inputs = files_named(source if force and not folder_of(source) else scenario, scenario)
+    with _folder(out, force, inputs) as folder, hire(jobs, scheduler) as workers:
+        rows = run_sweep(plan_sweep(scenario, progress), workers, folder, progress)
+        result = Sweep(scenario, rows, folder.home if folder else None)
+        if folder:
+            _write_results(result, folder.path)
+            folder.mark_ended()
     return result
+
+
+@contextlib.contextmanager
+def _folder(out: Path | None, force: bool, inputs: list[Path]) -> Iterator[SweepFolder | None]:
+    """The sweep to go on with, or else a place for a new one."""
+    if not out:
+        yield None
+        return
+    with locked(home := out.absolute()):
+        folder = SweepFolder.at(home)
+        if force or not folder.exists:
+            folder = SweepFolder(room_in(out, "sweep", force=force, inputs=inputs).absolute(), home)
+        try:
+            yield folder
+        except MarkiError:
+            if folder.path != home and not folder.finished():
+                discard_draft(home)
+            raise
+        publish(home)
 
 
 def folder_of(source: ScenarioSource) -> Path | None:
     """A sweep's own folder may stand for its scenario."""
-    is_sweep = isinstance(source, str | Path) and SweepFolder(Path(source)).exists
+    is_sweep = isinstance(source, str | Path) and SweepFolder.at(Path(source)).exists
     return Path(str(source)) if is_sweep else None
 
 
@@ -96,26 +126,36 @@ def swept_scenario(
 ) -> Scenario:
     """The scenario, with all that is asked of the sweep written into its [sweep] table."""
     if folder := folder_of(source):
-        source = SweepFolder(folder).scenario
-    # Single events would give the same rows, only later.
-    paced = {} if isinstance(source, Scenario) else {"simulation.fast_forward": True}
-    overrides = {**paced, **(overrides or {})}
+        source = SweepFolder.at(folder).scenario
+    given = by_dotted_key(overrides or {})
+    note_tables_of_other_commands(given, "learners")
     table: dict[str, Any] = {} if seeds is None else {"seeds": seeds}
     if vary or ablate:
         table |= {"vary": vary or {}, "ablate": ablate}
     if keep_runs:
         table["keep_runs"] = True
-    asked = load_scenario({"sweep": table}).sweep
+    asked = read_scenario({"sweep": table}).sweep
+    # Single events would give the same rows, only later.
+    paced = {} if isinstance(source, Scenario) else {"simulation.fast_forward": True}
+    base = read_scenario(scenario_or_data(source))
     try:
-        scenario = scenario_or_data(source, overrides)
+        scenario = overridden(base, paced | given)
     except MarkiError:  # it may need a varied setting to be whole, as a fault needs its fraction
         firsts = {key: values[0] for key, values in asked.vary.items()}
-        scenario = scenario_or_data(source, overrides | firsts)
-    changed = scenario.sweep.model_copy(update={name: getattr(asked, name) for name in table})
-    return scenario.model_copy(update={"sweep": changed})
+        scenario = overridden(base, paced | given | firsts)
+    changes = {name: getattr(asked, name) for name in table}
+    varied = changes.get("vary", scenario.sweep.vary)
+    for key in given.keys() & varied.keys():
+        raise MarkiError(
+            f"{key} is set, but the sweep varies it. Leave it out, or say with --vary which"
+            " settings and values the sweep is to try."
+        )
+    if "machine.ideal" in varied:  # what is set beside it must come through each point's switch
+        changes["vary"] = varied | {key: [given[key]] for key in imperfect_keys() if key in given}
+    return scenario.model_copy(update={"sweep": scenario.sweep.model_copy(update=changes)})
 
 
-def _publish(result: Sweep, out: Path) -> None:
+def _write_results(result: Sweep, out: Path) -> None:
     from marki.views.pages import write_page
     from marki.views.style import save_figure
     from marki.views.sweep_report import sweep_report

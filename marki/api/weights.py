@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from marki.files import refuse_to_replace
 from marki.hardware.journal import Entry
 from marki.records.folder import RunFolder
 from marki.records.trace import Trace
-from marki.settings.catalogue import in_effect
 
 if TYPE_CHECKING:
     from marki.views.style import Plot
@@ -29,11 +28,15 @@ class WeightTrace(Trace):
 
     @classmethod
     def of(cls, trace: Trace, folder: RunFolder) -> Self:
-        pots, kohm = in_effect(folder.scenario).potentiometers, folder.parts.track_curve[1]
+        pots, kohm = folder.scenario.potentiometers, folder.parts.track_curve[1]
         range_v = pots.range_v if pots.end_stops else np.inf
         stops_v = (2 * kohm[0] / kohm[-1] - 1) * range_v, range_v
+        recorded: dict[str, Any] = vars(trace) | {"inputs": folder.inputs}
         return cls(
-            **vars(trace), title=folder.scenario.title, journal=folder.journal, stops_v=stops_v
+            **recorded,
+            title=folder.scenario.title,
+            journal=folder.journal,
+            stops_v=stops_v,
         )
 
     def __repr__(self) -> str:
@@ -63,5 +66,5 @@ class WeightTrace(Trace):
         """As PNG, SVG or PDF, whichever the name ends in."""
         from marki.views.style import save_figure
 
-        refuse_to_replace(Path(path), force=force)
+        refuse_to_replace(Path(path), force=force, inputs=self.inputs)
         save_figure(self.plot(*panels), Path(path))

@@ -1,5 +1,6 @@
 """Designing a patchboard, and writing it down."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,16 @@ from marki.hardware.board import Board
 from marki.hardware.wiring import check_board
 from marki.progress import Progress, unwatched
 from marki.records.board_file import write_board
-from marki.settings.loading import Overrides, ScenarioSource, scenario_or_data
+from marki.settings.loading import (
+    Overrides,
+    ScenarioSource,
+    by_dotted_key,
+    files_named,
+    load_scenario,
+    scenario_or_data,
+)
+
+_DESIGNED = {"patchboard.wiring": "designed", "patchboard.file": None}
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,6 +36,7 @@ class Design:
     classes: list[str]
     board: Board
     code: Bools  # (class, R-unit)
+    inputs: Sequence[Path] = ()  # what it was made from, which saving must not replace
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -45,7 +56,7 @@ class Design:
         from marki.views.patchboard import board_figure, wiring_list
         from marki.views.style import save_figure
 
-        files = _free_files(out, force)
+        files = _free_files(out, force, self.inputs)
         with replacing(files["board"]) as draft:
             write_board(draft, self.board, self.code, self.classes)
         figure = board_figure(self.board, self.code, self.classes)
@@ -63,13 +74,17 @@ def wire(
     progress: Progress = unwatched,
 ) -> Design:
     """Design a board from the training slides of a scenario or of DATA, and save it as `out`."""
-    scenario = scenario_or_data(scenario, overrides)
+    given, source = by_dotted_key(overrides or {}), scenario_or_data(scenario)
+    for key in (key for key, value in _DESIGNED.items() if given.get(key, value) != value):
+        raise MarkiError(f"marki wire designs a new board, so {key} cannot be set. Leave it out.")
+    scenario = load_scenario(source, given | _DESIGNED)
+    inputs = files_named(source, scenario)
     if out is not None:
-        _free_files(out, force)
+        _free_files(out, force, inputs)
     stimuli = stimuli_for(scenario, progress)
     board, code = design_board(scenario, stimuli, progress)
     check_board(scenario, board, code.shape[1])
-    design = Design(scenario.title, stimuli.recipe.classes, board, code)
+    design = Design(scenario.title, stimuli.recipe.classes, board, code, inputs)
     if out is not None:
         design.save(out, force=force)
     return design
@@ -86,10 +101,8 @@ def board_files(out: str | Path) -> dict[str, Path]:
     }
 
 
-def _free_files(out: str | Path, force: bool) -> dict[str, Path]:
+def _free_files(out: str | Path, force: bool, inputs: Sequence[Path]) -> dict[str, Path]:
     files = board_files(out)
     for path in files.values():
-        if path.is_dir():
-            raise MarkiError(f"{path} is a folder. Choose another name for the board.")
-        refuse_to_replace(path, force=force)
+        refuse_to_replace(path, force=force, inputs=inputs)
     return files

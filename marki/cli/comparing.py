@@ -37,10 +37,13 @@ def compare(
     The perceptron, LMS and back-propagation learn from the very A-unit activity that the
     hardware saw. SCENARIO may also be DATA; then --set data.holdout=0.2 makes a test set.
     """
-    out = out or options.new_folder(scenario, "-compare")
-    with progress_bars() as progress:
+    with options.folder_for(out, scenario, "-compare") as out, progress_bars() as progress:
         changes = options.overrides(assignments, seed)
         result = marki.compare(scenario, changes, out=out, force=force, progress=progress)
+    say_comparison(result, as_json=as_json, report=not no_report)
+
+
+def say_comparison(result: "marki.Comparison", *, as_json: bool, report: bool) -> None:
     summary, line = result.summary, partial(say, err=as_json)
     line(summary["title"] or "marki", bold=True)
     for text in textwrap.wrap(result.scenario.notes, 96):
@@ -50,6 +53,8 @@ def compare(
     line("  Accuracy is by meters, then by lamps.")
     if summary["inputs"] == "columns":
         line("  The software learned from the raw columns, and the machines from bars.")
+    if scaled := [row["name"] for row in summary["learners"] if row.get("standardised")]:
+        line(f"  Each column was first scaled to mean 0 and deviation 1 for {', '.join(scaled)}.")
     if any(row["stopped"] == "diverged" for row in summary["learners"]):
         line("  A learner that diverged has no score. Lower its learning_rate, or leave it unset.")
     if findings := summary["novikoff"]:
@@ -61,7 +66,7 @@ def compare(
     line()
     plots = [name for name in summary["files"] if name.endswith(".png")]
     line(f"Saved in {shortest(Path(summary['out']))}: {', '.join(plots)}")
-    if not no_report:
+    if report:
         line(f"Open {shortest(result.write_report())} for the whole story.")
     if as_json:
         say_json(summary)

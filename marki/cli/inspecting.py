@@ -1,6 +1,7 @@
 """marki trace and explain."""
 
 import dataclasses
+import os
 import re
 from functools import partial
 from pathlib import Path
@@ -83,8 +84,8 @@ def trace(
     Presentations count from 1 and units from 0. A presentation or a stretch of time is replayed,
     so it is exact even where the stored trace was thinned.
     """
-    wanted = _destinations(files, force=force)
     result = marki.load_run(run)
+    wanted = _destinations(files, result.folder.inputs, force=force)
     if from_s is not None or to_s is not None:
         if at:
             raise MarkiError(
@@ -124,7 +125,9 @@ def trace(
         say(f"Wrote {path}{_NEXT_STEPS.get(kind, '').format(path)}", err=as_json)
 
 
-def _destinations(files: dict[str, Path | None], *, force: bool) -> dict[str, Path]:
+def _destinations(
+    files: dict[str, Path | None], inputs: list[Path], *, force: bool
+) -> dict[str, Path]:
     """Check them all before any is written."""
     wanted = {kind: path for kind, path in files.items() if path}
     if "vcd" in wanted:
@@ -135,10 +138,10 @@ def _destinations(files: dict[str, Path | None], *, force: bool) -> dict[str, Pa
         from marki.views.style import plot_kind
 
         plot_kind(wanted["plot"])
-    if len({path.resolve() for path in wanted.values()}) < len(wanted):
+    if len({os.path.realpath(path) for path in wanted.values()}) < len(wanted):
         raise MarkiError("Two of the files have the same name. Give each its own.")
     for path in wanted.values():
-        refuse_to_replace(path, force=force)
+        refuse_to_replace(path, force=force, inputs=inputs)
     return wanted
 
 

@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
-import itertools
+import contextlib
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,11 +36,18 @@ def overrides(assignments: Sequence[str], seed: int | None = None) -> dict[str, 
         if not equals:
             raise MarkiError(f"--set {assignment} has no value. Write --set section.key=value.")
         changes[key.strip()] = parse_value(value.strip())
+    if seed is not None and changes.get("seed", seed) != seed:
+        raise MarkiError("--seed and --set seed differ. Give one of them.")
     return changes | ({} if seed is None else {"seed": seed})
 
 
-def new_folder(source: str | Path, suffix: str = "") -> Path:
-    """The first free name under runs/ for work on a scenario or data set."""
-    name = re.sub(r"[^\w-]+", "-", Path(source).resolve().name.split(".")[0] or "run") + suffix
-    paths = (Path("runs", f"{name}-{number}") for number in itertools.count(1))
-    return next(path for path in paths if not path.exists())
+def folder_for(
+    out: Path | None, source: str | Path, suffix: str = ""
+) -> contextlib.AbstractContextManager[Path]:
+    """`out`, or else the first free name under runs/ for work on a scenario or data set."""
+    from marki.records.destination import numbered_folder
+
+    if out:
+        return contextlib.nullcontext(out)
+    stem = Path(os.path.realpath(source)).name.split(".")[0][:60]
+    return numbered_folder(Path("runs"), re.sub(r"[^\w-]+", "-", stem or "run") + suffix)

@@ -53,8 +53,11 @@ def say_diagnosis(findings: Sequence["Finding"], *, err: bool = False) -> None:
         words = f"{finding.evidence} {finding.advice}"
         for text in textwrap.wrap(words, 96, initial_indent="  - ", subsequent_indent="    "):
             line(text)
-        for number, option in enumerate(finding.options):
+        for number, (option, outcome) in enumerate(
+            zip(finding.options, finding.outcomes, strict=True)
+        ):
             line(f"      {'or ' if number else 'Try'} {option}")
+            line(f"          ({outcome})")
 
 
 def shortest(path: Path) -> str:

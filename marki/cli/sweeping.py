@@ -52,13 +52,15 @@ def sweep(
     """
     from marki.api.sweeping import folder_of, swept_scenario
 
-    scenario = swept_scenario(
-        source, options.overrides(assignments, seed), vary=_grid(vary), **table
-    )
-    out = out or folder_of(source) or _left_off(scenario) or options.new_folder(source, "-sweep")
-    with progress_bars() as progress:
+    asked: dict[str, Any] = {
+        "overrides": options.overrides(assignments, seed),
+        "vary": _grid(vary),
+        **table,
+    }
+    out = out or folder_of(source) or _left_off(swept_scenario(source, **asked))
+    with options.folder_for(out, source, "-sweep") as out, progress_bars() as progress:
         result = marki.sweep(
-            scenario, jobs=jobs, scheduler=scheduler, out=out, force=force, progress=progress
+            source, **asked, jobs=jobs, scheduler=scheduler, out=out, force=force, progress=progress
         )
     _say_results(result, out, as_json=as_json)
 
@@ -85,7 +87,7 @@ def _left_off(scenario: "Scenario") -> Path | None:
     from marki.records.sweep_folder import SweepFolder
 
     paths = sorted(Path("runs").glob("*-sweep-*"))
-    return next((path for path in paths if SweepFolder(path).left_off(scenario)), None)
+    return next((path for path in paths if SweepFolder.at(path).left_off(scenario)), None)
 
 
 def _say_results(result: "Sweep", out: Path, *, as_json: bool) -> None:

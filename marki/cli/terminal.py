@@ -76,9 +76,13 @@ def progress_bars() -> Iterator[Progress]:
 
 
 class _Stderr(logging.Handler):
+    _last = ""
+
     def emit(self, record: logging.LogRecord) -> None:
-        for line in record.getMessage().split("\n"):
-            say(line, err=True)
+        if (message := record.getMessage()) != self._last:  # a scenario may be read twice
+            for line in message.split("\n"):
+                say(line, err=True)
+        self._last = message
 
 
 def say_what_is_logged() -> None:

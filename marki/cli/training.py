@@ -6,6 +6,7 @@ import click
 
 import marki
 from marki.cli import options
+from marki.cli.comparing import say_comparison
 from marki.cli.summary import say_summary
 from marki.cli.sweeping import sweep
 from marki.cli.terminal import progress_bars
@@ -29,11 +30,11 @@ def run(
     as_json: bool,
 ) -> None:
     """Run a scenario: a TOML file, or the name of a bundled one."""
-    with progress_bars() as progress:
+    with options.folder_for(out, scenario) as out, progress_bars() as progress:
         result = marki.run(
             scenario,
             options.overrides(assignments, seed),
-            out=out or options.new_folder(scenario),
+            out=out,
             force=force,
             progress=progress,
         )
@@ -65,13 +66,13 @@ def train(
 
     DATA is a folder with a folder of pictures for each class, an IDX images file or a CSV table.
     """
-    with progress_bars() as progress:
+    with options.folder_for(out, data) as out, progress_bars() as progress:
         result = marki.train(
             data,
             options.overrides(assignments, seed),
             test=test,
             holdout=holdout,
-            out=out or options.new_folder(data),
+            out=out,
             force=force,
             progress=progress,
         )
@@ -86,9 +87,19 @@ def resume(run: Path, no_report: bool, as_json: bool) -> None:
     """Finish an interrupted run from its last checkpoint.
 
     A finished run is summed up again, and gets its report if it has none. RUN may be a sweep's
-    folder too.
+    or a comparison's folder too.
     """
-    if (run / "sweep.json").is_file():
+    from marki.api.running import is_unfinished
+    from marki.records.destination import kind_of, latest
+
+    if is_unfinished(run, "comparison"):
+        from marki.api.comparing import resume_comparison
+
+        with progress_bars() as progress:
+            comparison = resume_comparison(run, progress)
+        say_comparison(comparison, as_json=as_json, report=not no_report)
+        return
+    if kind_of(latest(run)) == "sweep":
         click.get_current_context().invoke(sweep, source=str(run), as_json=as_json)
         return
     with progress_bars() as progress:

@@ -56,7 +56,9 @@ def wire(
     )
     say("Board: {board}. Picture: {picture}. Wiring list: {wiring_list}.".format(**files))
     command = ["marki", "train" if is_data(scenario) else "run", scenario]
-    for assignment in (*assignments, f"patchboard.file={out}"):
+    # The file holds all that the board's own settings said.
+    kept = (one for one in assignments if not one.lstrip().startswith(("patchboard.", "designer.")))
+    for assignment in (*kept, f"patchboard.file={out}"):
         command += ["--set", assignment]
     command += [] if seed is None else ["--seed", str(seed)]
     say(f"Train it with: {shlex.join(command)}")

@@ -53,6 +53,6 @@ def is_run(source: str | Path) -> bool:
 def plan_from(source: str | Path, overrides: Overrides) -> Plan:
     """Of a scenario, of DATA, or of a run as it began."""
     if not is_run(source):
-        return plan_of(scenario_or_data(source, overrides))
+        return plan_of(load_scenario(scenario_or_data(source), overrides))
     folder = RunFolder(Path(source))
     return Plan(folder.scenario, folder.stimuli, folder.parts)

@@ -11,12 +11,12 @@ from marki import limits
 from marki.arrays import Array, Ints
 from marki.chance import stream
 from marki.console.console import Console
-from marki.experiments.scoring import onlooker, settled_look, weights_sha256
-from marki.experiments.training import learning_rate_v
+from marki.experiments.schedule import learning_rate_v
+from marki.experiments.scoring import onlooker, settled_look
 from marki.hardware.bank import UV_PER_V
 from marki.hardware.codes import nearest_class
 from marki.hardware.journal import Entry, apply
-from marki.hardware.machine import Machine, weights_v
+from marki.hardware.machine import Machine, weights_sha256, weights_v
 from marki.hardware.operator import Phase, punch_tape
 from marki.hardware.response import lamps
 from marki.hardware.simulation import Simulation
@@ -43,7 +43,7 @@ def layout(console: Console) -> dict[str, Any]:
         "knob_r_unit": _packed(parts.ends[1], "i4"),
         "range_v": scenario.potentiometers.range_v,
         "travel_deg": scenario.potentiometers.travel_deg,
-        "step_v": learning_rate_v(scenario),
+        "step_v": learning_rate_v(scenario, parts),
         "leads": len(board.cell),
         "cords": np.c_[board.cell[cords], board.unit[cords], board.sign[cords]].tolist(),
         "lamp_per_class": tray.lamp_per_class,

@@ -54,8 +54,7 @@ class RecordedSession(Session):
         now_us, folder = self.simulation.now_us, self._recorder.folder
         if self._stored is not self.course.stimuli:
             self._stored, self._sealed = self.course.stimuli, None
-            folder.write_arrays("parts.npz", self.parts.arrays())
-            folder.write_stimuli(self._stored, self.parts)
+            folder.write_machine(self._stored, self.parts)
         if not self._sealed or self._sealed[0] != now_us:
             self._recorder.close()
             self._sealed = now_us, RunFolder(folder.path)
@@ -66,7 +65,8 @@ class RecordedSession(Session):
         folder, whole = self.sealed(), copy.copy(self.course)
         whole.epochs = self.earlier_epochs + self.course.epochs
         finish(whole, self._recorder)
-        Run(folder).save(out)
+        Run(RunFolder(folder.path)).save(out)
+        (folder.path / "summary.json").unlink()  # the record goes on, and would outgrow it
         return Run(RunFolder(out))
 
     def close(self) -> None:

@@ -13,7 +13,8 @@ from marki.console.take import Take, snapshot
 from marki.console.tray import Tray, dark_slides
 from marki.errors import MarkiError
 from marki.experiments.explanation import Explanation
-from marki.experiments.training import Trainer, pulse_us
+from marki.experiments.schedule import pulse_us
+from marki.experiments.training import Trainer
 from marki.hardware.journal import Entry, Kind, felt_us
 from marki.hardware.operator import Procedure, Tape, hire_operator, punch_tape
 from marki.hardware.parts import Parts
@@ -96,7 +97,7 @@ class Session:
             np.array([slide]),
             taught=label,
             procedure=Procedure.FORCED if forced else Procedure.ERROR_CORRECTION,
-            pulse_us=pulse_us(training, 0),
+            pulse_us=pulse_us(self.scenario, self.parts),
         )
         self._begin(tape, by_hand=True)
 

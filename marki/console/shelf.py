@@ -1,12 +1,13 @@
 """The one folder where the console saves runs and looks for them."""
 
-import itertools
 import re
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
 from marki.console.machines import is_run
 from marki.errors import MarkiError
+from marki.records.destination import numbered_folder
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,6 @@ class Shelf:
             raise MarkiError(f"There is no finished run called {name} in {self.path}.")
         return self.path / name
 
-    def free_place(self, title: str) -> Path:
+    def free_place(self, title: str) -> AbstractContextManager[Path]:
         name = "-".join(re.findall(r"\w+", title.lower()))[:40] or "console"
-        places = (self.path / f"{name}-{number}" for number in itertools.count(1))
-        return next(place for place in places if not place.exists())
+        return numbered_folder(self.path, name)

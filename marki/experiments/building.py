@@ -16,8 +16,8 @@ from marki.hardware.wiring import check_board, one_to_one_board, random_board
 from marki.progress import Progress, unwatched
 from marki.records.bench import with_measured
 from marki.records.board_file import read_board
-from marki.settings.catalogue import in_effect
 from marki.settings.scenario import Scenario
+from marki.settings.unused import refuse, refuse_if_changed, unused_on
 from marki.stimuli import load_stimuli
 from marki.stimuli.slides import Stimuli
 
@@ -27,6 +27,8 @@ def stimuli_for(scenario: Scenario, progress: Progress = unwatched) -> Stimuli:
     stimuli = load_stimuli(
         scenario.data, framing=camera.framing, side=camera.side_cells, progress=progress
     )
+    recipe = stimuli.recipe
+    refuse(unused_on(scenario, on_switches=recipe.on_switches, classes=len(recipe.classes)))
     logging.getLogger("marki").info("\n".join(stimuli.notes))
     return stimuli
 
@@ -37,7 +39,6 @@ def build_parts(scenario: Scenario, stimuli: Stimuli, progress: Progress = unwat
 
 def parts_around(scenario: Scenario, board: Board, code: Bools) -> Parts:
     """The scenario's devices for a board that is already wired."""
-    scenario = in_effect(scenario)
     check_board(scenario, board, code.shape[1])
     return with_measured(draw_parts(scenario, board, code), scenario)
 
@@ -71,6 +72,7 @@ def _board_from_file(scenario: Scenario, path: Path, classes: list[str]) -> tupl
         code = np.array([[lamp in words[name] for lamp in lamps] for name in classes])
         if len(np.unique(code, axis=0)) < len(code):
             raise MarkiError(f"{path} gives two classes the same lamps. Make them differ.")
+        _check_code(scenario, path, code)
 
     r_units = code.shape[1]
     if scenario.crossbar:
@@ -84,3 +86,14 @@ def _board_from_file(scenario: Scenario, path: Path, classes: list[str]) -> tupl
     elif highest >= r_units:
         raise MarkiError(f"{path} feeds R-unit {highest}, but the last one is {r_units - 1}.")
     return board, code
+
+
+def _check_code(scenario: Scenario, path: Path, code: Bools) -> None:
+    """The file's lamps win, so a setting must not say otherwise."""
+    style, only = scenario.response.code, f"if {path} does not name the lamps"
+    if code.shape[1] != scenario.response.separated_lamps:
+        refuse_if_changed(scenario, "response.separated_lamps", only)
+    asked = code if style == "auto" else choose_code(scenario, len(code))
+    # The designer chooses its own separated words.
+    if asked.shape != code.shape or (style != "separated" and (asked != code).any()):
+        refuse_if_changed(scenario, "response.code", only)

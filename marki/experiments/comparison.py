@@ -19,13 +19,15 @@ from marki.experiments.entrants import (
     look,
     software_entrants,
 )
-from marki.experiments.recording import finish
+from marki.experiments.recording import conclude
 from marki.experiments.training import Trainer, lessons
 from marki.hardware.parts import Parts
 from marki.learners.trace import next_round_number
 from marki.progress import Progress, unwatched
 from marki.records.folder import RunFolder
 from marki.records.recorder import Recorder
+from marki.settings.catalogue import imperfections
+from marki.settings.loading import overridden
 from marki.settings.scenario import Scenario
 from marki.stimuli.slides import Slides, Stimuli
 
@@ -54,10 +56,10 @@ class Contest:
     def entrants(self) -> list[Entrant]:
         return [*self.machines, *self.software]
 
-    def train(self, folder: RunFolder, progress: Progress = unwatched) -> None:
+    def train(self, folder: RunFolder, progress: Progress = unwatched) -> dict[str, Any]:
         """The software learns each epoch as the hardware sees it, and then goes on alone.
 
-        `folder` becomes the hardware's ordinary run.
+        `folder` becomes the hardware's ordinary run, but for the summary, which is returned.
         """
         recorder = Recorder(folder, self.hardware.trainer.simulation)
         most = self.scenario.training.epochs
@@ -85,7 +87,7 @@ class Contest:
                     ideal.extend_curve(_see(ideal, self.watched))
                 progress("Training the ideal machine", epoch, most)
         self.hardware.trainer.break_after_training()
-        finish(self.hardware.trainer, recorder)
+        return conclude(self.hardware.trainer, recorder)
 
     def summary(self, progress: Progress = unwatched) -> dict[str, Any]:
         """Score everyone. The software is scored on what the hardware sees at its own test."""
@@ -150,8 +152,8 @@ def _check(scenario: Scenario, stimuli: Stimuli, parts: Parts) -> None:
 
 def _ideal_trainer(scenario: Scenario, stimuli: Stimuli, parts: Parts) -> Trainer:
     """The same board and slides, with no imperfection and no fault."""
-    machine = scenario.machine.model_copy(update={"ideal": True})
-    ideal = scenario.model_copy(update={"machine": machine, "faults": []})
+    off = imperfections() | {f"measured.{part}": None for part, _ in scenario.measured}
+    ideal = overridden(scenario, off | {"faults": []})
     return Trainer(ideal, stimuli, parts_around(ideal, parts.board, parts.code), traced=True)
 
 

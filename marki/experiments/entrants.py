@@ -6,14 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from marki.arrays import Array, Bools, Bytes, Floats, Ints
-from marki.experiments.scoring import examine, weights_sha256
-from marki.experiments.training import Trainer, learning_rate_v
+from marki.experiments.schedule import learning_rate_v
+from marki.experiments.scoring import examine
+from marki.experiments.training import Trainer
 from marki.hardware.bank import UV_PER_V
 from marki.hardware.codes import lamps_right, nearest_class
+from marki.hardware.machine import weights_sha256
 from marki.learners.backprop import Backprop
 from marki.learners.examples import Examples
 from marki.learners.learner import Learner, Verdict
 from marki.learners.least_squares import GradientDescent, Lms
+from marki.learners.normalisation import Standardiser
 from marki.learners.perceptron import Perceptron
 from marki.settings import learners as settings
 from marki.settings.fields import Section
@@ -93,22 +96,22 @@ class MachineEntrant(Entrant):
     @property
     def effort(self) -> dict[str, Any]:
         trainer, clock = self.trainer, self.trainer.machine.clock[0]
-        clean = trainer.epochs and not trainer.epochs[-1][1]
-        early = clean and trainer.scenario.training.stop_when_clean
         return {
             "weights": len(trainer.parts.motor_gain),
             "epochs": len(trainer.epochs),
             "presentations": int(clock["presentations"]),
             "corrections": int(clock["corrections"]),
             "train_wall_s": trainer.wall_s,
-            "stopped": str(Verdict.CLEAN_EPOCH if early else Verdict.EPOCH_LIMIT),
+            "stopped": str(Verdict.CLEAN_EPOCH if trainer.stopped_clean else Verdict.EPOCH_LIMIT),
             "machine_time_s": int(clock["now_us"]) / 1e6,
             "weights_sha256": weights_sha256(trainer.machine, trainer.parts),
         }
 
 
 class SoftwareEntrant(Entrant):
-    """Takes activity or raw columns, and adds to the columns the bias input a rule may need."""
+    """Takes activity or raw columns. Columns may be standardised, and get a rule's bias input."""
+
+    standardiser: Standardiser | None = None
 
     def __init__(self, name: str, rule: str, learner: Learner, code: Bools) -> None:
         super().__init__(name, rule, code)
@@ -116,10 +119,12 @@ class SoftwareEntrant(Entrant):
         self._prepared: tuple[Examples, Examples] | None = None
 
     def prepared(self, examples: Examples) -> Examples:
-        if examples.packed or isinstance(self.learner, Backprop):
+        if examples.packed:
             return examples
         if not self._prepared or self._prepared[0] is not examples:
-            self._prepared = examples, examples.with_bias()
+            columns = self.standardiser(examples) if self.standardiser else examples
+            own_bias = isinstance(self.learner, Backprop)
+            self._prepared = examples, columns if own_bias else columns.with_bias()
         return self._prepared[1]
 
     def learn_epoch(self, examples: Examples, order: Ints) -> None:
@@ -141,6 +146,7 @@ class SoftwareEntrant(Entrant):
             "corrections": learner.corrections,
             "train_wall_s": learner.wall_s,
             "stopped": str(learner.verdict),
+            "standardised": self.standardiser is not None,
         }
 
 
@@ -155,7 +161,7 @@ class PerceptronEntrant(SoftwareEntrant):
     def __init__(
         self, name: str, chosen: settings.Perceptron, trainer: Trainer, examples: Examples
     ) -> None:
-        self._scenario, parts = trainer.scenario, trainer.parts
+        self._scenario, self._parts = trainer.scenario, (parts := trainer.parts)
         self._scheduled = examples.packed and chosen.learning_rate is None
         self._unit = UV_PER_V if examples.packed else 1
         self.zero_start = chosen.start == "zero"
@@ -170,13 +176,14 @@ class PerceptronEntrant(SoftwareEntrant):
             chosen = chosen.model_copy(update=operators)
         inputs, wired = _linear_inputs(examples, parts.wired)
         learner = Perceptron(chosen, inputs, parts.code, wired, self._scenario.seed)
-        learner.stop_when_clean = training.stop_when_clean or not examples.packed
+        if examples.packed:
+            learner.clean_epochs = training.clean_epochs if training.stop_when_clean else None
         super().__init__(name, "perceptron", learner, parts.code)
         self.first_rate = learner.learning_rate
 
     def _scheduled_v(self, epoch: int) -> float:
         last = max(self._scenario.training.epochs - 1, 0)
-        return max(learning_rate_v(self._scenario, min(epoch, last)), 1 / UV_PER_V)
+        return max(learning_rate_v(self._scenario, self._parts, min(epoch, last)), 1 / UV_PER_V)
 
     def learn_epoch(self, examples: Examples, order: Ints) -> None:
         if self._scheduled:
@@ -199,7 +206,7 @@ def _linear_inputs(examples: Examples, wired: Bools | None) -> tuple[Examples, B
 def software_entrants(trainer: Trainer, examples: Examples) -> list[SoftwareEntrant]:
     """The learners that the scenario asks for, sized for `examples`."""
     table, parts = trainer.scenario.learners, trainer.parts
-    standard: dict[str, Section] = {
+    standard: dict[str, Any] = {
         "perceptron": table.perceptron,
         "lms": table.lms,
         "lms-full": table.lms,
@@ -208,9 +215,15 @@ def software_entrants(trainer: Trainer, examples: Examples) -> list[SoftwareEntr
     }
     if "lms" in table.rows and (parts.wired.all() or not examples.packed):
         del standard["lms-full"]
-    rows: dict[str, Section] = {name: standard[name] for name in table.rows if name in standard}
+    rows: dict[str, Any] = {name: standard[name] for name in table.rows if name in standard}
     rows |= dict(table.named_variants())
-    return [_entrant(name, chosen, trainer, examples) for name, chosen in rows.items()]
+    entrants = []
+    for name, chosen in rows.items():
+        standardiser = Standardiser.called_for(chosen, examples)
+        inputs = standardiser(examples) if standardiser else examples
+        entrants.append(entrant := _entrant(name, chosen, trainer, inputs))
+        entrant.standardiser = standardiser
+    return entrants
 
 
 def _entrant(name: str, chosen: Section, trainer: Trainer, examples: Examples) -> SoftwareEntrant:

@@ -7,6 +7,7 @@ import numpy as np
 
 from marki.arrays import Bools, Bytes, Floats, Ints
 from marki.experiments.glimpses import event_by_event
+from marki.experiments.schedule import rated_deg
 from marki.hardware.bank import UV_PER_V
 from marki.hardware.codes import nearest_class
 from marki.hardware.journal import Entry
@@ -60,7 +61,7 @@ class Motors:
 
     a_unit: Ints
     r_unit: Ints
-    asked_deg: Floats  # rated speed times pulse length
+    asked_deg: Floats  # rated speed times pulse length, or the measured travel
     backlash_deg: Floats  # spent on taking up the play in the gears
     achieved_deg: Floats  # by the shaft, decay included
     seized: Bools
@@ -120,7 +121,7 @@ def explain(simulation: Simulation, reading: Machine, tape: Tape) -> Explanation
         retina=_retina(simulation, reading, tape.slide[-1]),
         a_units=_association(reading),
         r_units=_responses(simulation, reading, tape),
-        motors=_motors(simulation, reading, (end_us - read_us) / 1e6),
+        motors=_motors(simulation, reading, end_us - read_us),
         journal=[entry for entry in simulation.journal if start_us <= entry.time_us <= end_us],
     )
 
@@ -169,16 +170,19 @@ def _responses(simulation: Simulation, reading: Machine, tape: Tape) -> Response
     )
 
 
-def _motors(simulation: Simulation, reading: Machine, pulse_s: float) -> Motors:
+def _motors(simulation: Simulation, reading: Machine, pulse_us: int) -> Motors:
     parts, settings = simulation.parts, simulation.scenario.potentiometers
     before, after, degree_uv = reading.pots, simulation.machine.pots, uv_per_degree(settings)
     a_unit, r_unit = parts.ends
     each = r_unit, a_unit
     drive = before.drive[r_unit, reading.a_relays.firing[a_unit].astype(np.intp)]
+    up_deg, down_deg = (
+        rated_deg(simulation.scenario, parts, pulse_us, up=up) for up in (True, False)
+    )
     return Motors(
         a_unit,
         r_unit,
-        asked_deg=drive * settings.speed_deg_per_s * pulse_s,
+        asked_deg=drive * np.where(drive > 0, up_deg, down_deg),
         backlash_deg=(after.slack_uv - before.slack_uv)[each] / degree_uv,
         achieved_deg=(after.shaft_uv - before.shaft_uv)[each] / degree_uv,
         seized=(before.seized | after.seized)[each] > 0,

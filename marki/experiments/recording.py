@@ -1,18 +1,23 @@
 """Training into a run folder, from its last checkpoint to its summary."""
 
+import contextlib
+import logging
 import time
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from marki.arrays import Array, expect
 from marki.errors import MarkiError
 from marki.experiments.diagnosis import Evidence, diagnose
 from marki.experiments.scoring import score
-from marki.experiments.training import Trainer
+from marki.experiments.training import TALLIES, Trainer
 from marki.files import replacing
-from marki.hardware.machine import MODEL_VERSION
+from marki.hardware.model import MODEL_VERSION
 from marki.interruption import ctrl_c_held
 from marki.progress import Progress, unwatched
+from marki.records.checks import require
 from marki.records.folder import RunFolder
 from marki.records.recorder import Recorder
 from marki.sheets import write_sheet
@@ -21,17 +26,30 @@ EPOCH_COLUMNS = ("epoch", "presentations", "time_s", "corrections", "accuracy", 
 
 
 def take_up(folder: RunFolder) -> Trainer:
-    """The trainer of an unfinished run, as it stood at the last checkpoint."""
-    if folder.manifest["model"] != MODEL_VERSION:
-        raise MarkiError(
-            f"{folder.path} was begun under another model of the hardware, so it cannot go on."
-            f" Start it anew with: marki run {folder.path / 'scenario.toml'}"
+    """The trainer of an unfinished run, as it stood at the last checkpoint that is sound."""
+    needs, changes = (folder.scenario, folder.stimuli, folder.parts), folder.model_changes
+    if changes:
+        logging.getLogger("marki").info(
+            f"The run starts again, since the hardware's model has changed: {'; '.join(changes)}."
         )
-    needs = folder.scenario, folder.stimuli, folder.parts
-    if not (checkpoints := folder.numbered("checkpoints")):
-        return Trainer(*needs, traced=True)
-    with folder.arrays(checkpoints[max(checkpoints)]) as checkpoint:
-        return Trainer(*needs, checkpoint=checkpoint, traced=True)
+    for name, _ in folder.checkpoints(until=-1 if changes else folder.logged()):
+        with contextlib.suppress(MarkiError), folder.arrays(name) as checkpoint:
+            _check_progress(folder, checkpoint)
+            return Trainer(*needs, checkpoint=checkpoint, traced=True)
+    return Trainer(*needs, traced=True)
+
+
+def _check_progress(folder: RunFolder, checkpoint: Mapping[str, Array]) -> None:
+    clock, epochs = checkpoint["clock"][0], checkpoint["epochs"]
+    expect("epochs", epochs, "i", (None, len(TALLIES)), 0)
+    expect("wall_s", checkpoint["wall_s"], "f", (), 0, 1e9)
+    expect("epochs", epochs[:, :-1], "i", (None, None), 0, slides := len(folder.stimuli.train))
+    logs = folder.logs(last=clock["presentations"])
+    corrections = sum(np.count_nonzero(log.correction.any(axis=1)) for log in logs)
+    counts = clock["presentations"], clock["corrections"], clock["corrections"]
+    whole = (epochs[:-1, 0] == slides).all() and epochs[-1, 0]
+    require(whole and (*epochs[:, :2].sum(axis=0), corrections) == counts, "it is another run's")
+    require(folder.trace.time_s.size, "its trace is missing")
 
 
 def train_on_record(
@@ -44,6 +62,8 @@ def train_on_record(
     """Train and finish the folder; or, at `stop_after` presentations, leave it to be resumed."""
     recorder, scenario = Recorder(folder, trainer.simulation), trainer.scenario
     clock, most = trainer.machine.clock[0], scenario.training.epochs * len(trainer.stimuli.train)
+    if folder.manifest.model != MODEL_VERSION:  # what is left of the record holds for this one
+        folder.write_machine(trainer.stimuli, trainer.parts)
     saved_s = time.monotonic()
     with ctrl_c_held() as pressed:
         for tape in trainer.tapes(stop_after):
@@ -62,7 +82,11 @@ def train_on_record(
 
 
 def finish(trainer: Trainer, recorder: Recorder) -> None:
-    """Score the machine as it stands, and write the files of a finished run, the summary last."""
+    recorder.folder.write_json("summary.json", conclude(trainer, recorder))
+
+
+def conclude(trainer: Trainer, recorder: Recorder) -> dict[str, Any]:
+    """Score the machine as it stands, and write all of a finished run but the summary."""
     folder = recorder.folder
     summary, meters = score(trainer)
     recorder.close()
@@ -70,7 +94,7 @@ def finish(trainer: Trainer, recorder: Recorder) -> None:
     with replacing(folder.path / "epochs.csv") as draft:
         write_sheet(draft, EPOCH_COLUMNS, learning_curve(trainer))
     findings = diagnose(Evidence(trainer, summary, folder.logs()))
-    folder.write_json("summary.json", summary | {"diagnosis": [vars(one) for one in findings]})
+    return summary | {"diagnosis": [vars(one) for one in findings]}
 
 
 def learning_curve(trainer: Trainer) -> list[tuple[Any, ...]]:

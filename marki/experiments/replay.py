@@ -3,12 +3,12 @@
 import numpy as np
 
 from marki.errors import MarkiError
-from marki.hardware.machine import MODEL_VERSION, weights_v
+from marki.hardware.machine import weights_v
+from marki.hardware.model import MODEL_VERSION
 from marki.hardware.operator import Tape, hire_operator
 from marki.hardware.simulation import Simulation
 from marki.records.folder import RunFolder
 from marki.records.log import Log
-from marki.settings.catalogue import in_effect
 
 
 def replay(folder: RunFolder, presentations: int) -> Simulation:
@@ -16,16 +16,18 @@ def replay(folder: RunFolder, presentations: int) -> Simulation:
 
     The answers, corrections and weights on the way are checked against the recorded ones.
     """
-    trace, scenario, parts = folder.trace, in_effect(folder.scenario), folder.parts
+    trace, scenario, parts = folder.trace, folder.scenario, folder.parts
     if not 0 <= presentations <= trace.presentation[-1]:
         raise MarkiError(f"This run has presentations 1 to {trace.presentation[-1]}.")
-    checkpoints = folder.numbered("checkpoints")
-    done = max((done for done in checkpoints if done <= presentations), default=0)
+    # Another model's checkpoint would hide a difference that came about before it.
+    usable = folder.checkpoints(until=-1 if folder.model_changes else presentations)
+    machine = next((machine for _, machine in usable), None) or folder.machine(None)
+    done = int(machine.clock[0]["presentations"])
     on_switches = folder.recipe.on_switches
     simulation = Simulation(
         scenario,
         parts,
-        folder.machine(checkpoints.get(done)),
+        machine,
         hire_operator(scenario.training, parts.code, folder.stimuli.train.light, on_switches),
         journal=folder.journal,
     )
@@ -36,8 +38,6 @@ def replay(folder: RunFolder, presentations: int) -> Simulation:
         for log in folder.logs(done + 1, stop):
             play_again(folder, simulation, log)
         done = max(done, stop)
-        if simulation.machine.clock[0]["presentations"] != done:
-            raise MarkiError(f"{folder.path / 'log'} lacks a piece. Restore it from a copy.")
         recorded = trace.weights_v[trace.time_s == simulation.now_us / 1e6]
         if done and (recorded != weights_v(simulation.machine, parts)).any():
             raise _differs(folder)
@@ -47,11 +47,6 @@ def replay(folder: RunFolder, presentations: int) -> Simulation:
 def play_again(folder: RunFolder, simulation: Simulation, log: Log) -> Tape:
     """Play the logged presentations that come next, and check that they turn out the same."""
     tape = log.tape(simulation.machine)
-    if len(log) and (
-        log.slide.max() >= len(simulation.operator.light)
-        or log.taught.max() >= len(folder.parts.code)
-    ):
-        raise _differs(folder)
     simulation.play(tape)
     replayed = (tape.start_us, tape.meter_v > 0, tape.correction)
     if not all(map(np.array_equal, replayed, (log.start_us, log.lamps, log.correction))):
@@ -61,9 +56,10 @@ def play_again(folder: RunFolder, simulation: Simulation, log: Log) -> Tape:
 
 def _differs(folder: RunFolder) -> MarkiError:
     cause = (
-        "its files were changed"
-        if folder.manifest["model"] == MODEL_VERSION
-        else f"it ran under hardware model {folder.manifest['model']}, and this is {MODEL_VERSION}"
+        f"it ran under hardware model {folder.manifest.model}, and this is {MODEL_VERSION}:"
+        f" {'; '.join(folder.model_changes)}"
+        if folder.model_changes
+        else "its files were changed"
     )
     return MarkiError(
         f"The replay of {folder.path} differs from its record: {cause}. What was recorded, the"

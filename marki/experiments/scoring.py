@@ -1,20 +1,19 @@
 """How well a machine does. It is always a twin that is tested, so testing changes nothing."""
 
-import hashlib
 from typing import Any
 
 import numpy as np
 
 from marki.arrays import Bytes, Floats, Ints
 from marki.chance import stream
-from marki.experiments.training import Trainer, learning_rate_v
+from marki.experiments.schedule import learning_rate_v
+from marki.experiments.training import Trainer
 from marki.hardware.codes import lamps_right, nearest_class
 from marki.hardware.journal import felt_us
-from marki.hardware.machine import Machine, twin
+from marki.hardware.machine import Machine, twin, weights_sha256
 from marki.hardware.operator import Tape, hire_operator, punch_tape
 from marki.hardware.parts import Parts
 from marki.hardware.simulation import Simulation
-from marki.settings.catalogue import in_effect
 from marki.settings.scenario import Scenario
 
 _FRESH_NOISE = 2**40  # a presentation number that no training reaches
@@ -85,7 +84,7 @@ def _settle(
 def onlooker(
     scenario: Scenario, parts: Parts, machine: Machine, light: Bytes, on_switches: bool
 ) -> Simulation:
-    scenario, machine = in_effect(scenario), twin(machine)
+    machine = twin(machine)
     machine.clock[0]["presentations"] = _FRESH_NOISE
     machine.pots.spec[0]["decay_per_us"] = 0  # the score is of the weights as they stand
     operator = hire_operator(scenario.training, parts.code, light, on_switches)
@@ -98,12 +97,6 @@ def _look(simulation: Simulation, order: Ints, keep_activity: bool = False) -> T
     tape = punch_tape(simulation.machine, order, keep_activity=keep_activity)
     simulation.play(tape)
     return tape
-
-
-def weights_sha256(machine: Machine, parts: Parts) -> str:
-    """Of the wipers in microvolts, as little-endian int64, in the potentiometers' order."""
-    a_unit, r_unit = parts.ends
-    return hashlib.sha256(machine.pots.wiper_uv[r_unit, a_unit].astype("<i8").data).hexdigest()
 
 
 def score(trainer: Trainer) -> tuple[dict[str, Any], dict[str, Floats]]:
@@ -130,7 +123,7 @@ def score(trainer: Trainer) -> tuple[dict[str, Any], dict[str, Floats]]:
         "corrections": int(clock["corrections"]),
         "machine_time_s": int(clock["now_us"]) / 1e6,
         "train_wall_s": trainer.wall_s,
-        "learning_rate": learning_rate_v(scenario),
+        "learning_rate": learning_rate_v(scenario, parts),
         "a_units": len(parts.board.threshold),
         "r_units": parts.code.shape[1],
         "potentiometers": len(parts.motor_gain),

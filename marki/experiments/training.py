@@ -7,18 +7,15 @@ import numpy as np
 
 from marki.arrays import Array, Ints
 from marki.chance import stream
-from marki.hardware.bank import UV_PER_V
+from marki.experiments.schedule import pulse_us
 from marki.hardware.codes import lamps_right, nearest_class
 from marki.hardware.faults import late_faults, timed_faults
 from marki.hardware.journal import felt_us
 from marki.hardware.machine import assemble, restore
 from marki.hardware.operator import Procedure, Tape, hire_operator, punch_tape
 from marki.hardware.parts import Parts
-from marki.hardware.potentiometers import uv_per_degree
 from marki.hardware.probe import attach_probe
 from marki.hardware.simulation import Simulation
-from marki.settings.catalogue import in_effect
-from marki.settings.operation import Training
 from marki.settings.scenario import Scenario
 from marki.stimuli.slides import Stimuli
 
@@ -27,19 +24,6 @@ TALLIES = ("presentations", "corrections", "right_by_meters", "right_by_lamps", 
 # A tape is short enough that progress, Ctrl-C and checkpoints never wait long for it.
 _DEVICES_PER_TAPE = 2**27
 _ROWS_PER_TAPE = 2**14
-
-
-def pulse_us(training: Training, epoch: int) -> int:
-    share = training.final_pulse_share ** (epoch / max(training.epochs - 1, 1))
-    return max(round(1000 * training.pulse_ms * share), 1)
-
-
-def learning_rate_v(scenario: Scenario, epoch: int = 0) -> float:
-    """The lecture's learning rate: motor speed times pulse length, in volts at the wiper."""
-    scenario = in_effect(scenario)
-    pots = scenario.potentiometers
-    degrees = pots.speed_deg_per_s * pulse_us(scenario.training, epoch) / 1e6
-    return round(degrees * uv_per_degree(pots)) / UV_PER_V
 
 
 def lessons(scenario: Scenario, labels: Ints, classes: int, epoch: int) -> tuple[Ints, Ints]:
@@ -72,7 +56,7 @@ class Trainer:
         traced: bool = False,
         keep_activity: bool = False,
     ) -> None:
-        self.scenario = scenario = in_effect(scenario)
+        self.scenario = scenario
         self.stimuli, self.parts, self.keep_activity = stimuli, parts, keep_activity
         self.machine = assemble(scenario, parts)
         self.epochs: list[list[int]] = []  # a row of TALLIES each; the last may be unfinished
@@ -108,10 +92,15 @@ class Trainer:
 
     @property
     def finished(self) -> bool:
-        (epoch, shown), training = self.position, self.scenario.training
+        return self.position[0] >= self.scenario.training.epochs or self.stopped_clean
+
+    @property
+    def stopped_clean(self) -> bool:
+        """Whether enough epochs in a row have passed without a correction to end the training."""
+        training = self.scenario.training
         latest = [corrections for _, corrections, *_ in self.epochs[-training.clean_epochs :]]
-        clean = shown == 0 and latest == [0] * training.clean_epochs
-        return epoch >= training.epochs or (clean and training.stop_when_clean)
+        clean = self.position[1] == 0 and latest == [0] * training.clean_epochs
+        return clean and training.stop_when_clean
 
     def next_tape(self, most: int = _ROWS_PER_TAPE) -> Tape:
         """The next presentations, all from one epoch. Play it, then `tally` it."""
@@ -127,7 +116,7 @@ class Trainer:
             order[rows],
             taught=taught[rows],
             procedure=Procedure.named(training.procedure),
-            pulse_us=pulse_us(training, epoch),
+            pulse_us=pulse_us(self.scenario, self.parts, epoch),
             keep_activity=self.keep_activity,
         )
 

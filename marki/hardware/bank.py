@@ -26,7 +26,7 @@ def microseconds(milliseconds: float) -> int:
 
 
 def noise_key(seed: int, name: str) -> int:
-    return int(stream(seed, name).integers(2**63))
+    return int(stream(seed, name).bit_generator.random_raw()) >> 1  # numpy promises the raw stream
 
 
 @device

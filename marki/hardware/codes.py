@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from marki import limits
 from marki.arrays import Bools, Floats, Ints
 from marki.errors import MarkiError
 from marki.settings.scenario import Scenario
@@ -10,11 +9,10 @@ from marki.settings.scenario import Scenario
 
 def choose_code(scenario: Scenario, classes: int) -> Bools:
     """(class, R-unit): which lamps name each class."""
-    style, lamps = scenario.response.code, scenario.response.separated_lamps
-    most = limits.R_UNITS if scenario.crossbar else limits.MARK1_R_UNITS
-    if style == "binary" or (style == "auto" and classes <= 2):
+    style, lamps = scenario.code_style(classes), scenario.response.separated_lamps
+    if style == "binary":
         return _bits(np.arange(classes), max((classes - 1).bit_length(), 1))
-    if style == "one-per-class" or (style == "auto" and classes <= most):
+    if style == "one-per-class":
         return np.eye(classes, dtype=np.bool_)
     if classes > 2**lamps:
         raise MarkiError(

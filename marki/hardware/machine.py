@@ -6,6 +6,7 @@ wait in transit until it reaches them.
 """
 
 import copy
+import hashlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -20,9 +21,6 @@ from marki.hardware.potentiometers import Potentiometers, build_potentiometers, 
 from marki.hardware.relays import ARelays, SRelays, build_a_relays, build_s_relays, fire, trip
 from marki.hardware.response import RUnits, build_r_units, read_meters
 from marki.settings.scenario import Scenario
-
-MODEL_VERSION = 1
-"""Goes up whenever the same scenario would give other weights."""
 
 
 class Transit(NamedTuple):
@@ -56,7 +54,7 @@ class Machine(NamedTuple):
 
 
 def assemble(scenario: Scenario, parts: Parts) -> Machine:
-    """A machine at time zero, in the dark. `scenario` is the one `in_effect`."""
+    """A machine at time zero, in the dark."""
     s_relays, a_relays = build_s_relays(scenario, parts), build_a_relays(scenario, parts)
     lag_us = int(s_relays.spec[0]["delay_us"] + a_relays.spec[0]["delay_us"])
     ring, cells = lag_us // microseconds(scenario.training.exposure_ms) + 2, len(parts.cell_gain)
@@ -69,7 +67,7 @@ def assemble(scenario: Scenario, parts: Parts) -> Machine:
             on_switches=np.zeros(ring, np.bool_),
             light=np.zeros((ring, cells), np.uint8),
         ),
-        build_photocells(scenario.camera, parts, scenario.seed),
+        build_photocells(scenario.camera, parts),
         s_relays,
         build_patchboard(parts.board),
         a_relays,
@@ -151,6 +149,12 @@ def weights_v(machine: Machine, parts: Parts) -> Floats:
     return machine.pots.wiper_uv[r_unit, a_unit] / UV_PER_V
 
 
+def weights_sha256(machine: Machine, parts: Parts) -> str:
+    """Of the wipers in microvolts, as little-endian int64, in the potentiometers' order."""
+    a_unit, r_unit = parts.ends
+    return hashlib.sha256(machine.pots.wiper_uv[r_unit, a_unit].astype("<i8").data).hexdigest()
+
+
 def twin(machine: Machine) -> Machine:
     """An exact copy, to try things on."""
     return copy.deepcopy(machine)
@@ -179,8 +183,6 @@ def state(machine: Machine) -> dict[str, Array]:
 
 def restore(machine: Machine, saved: Mapping[str, Array]) -> None:
     for name, array in state(machine).items():
-        if saved[name].shape != array.shape:
-            raise ValueError(f"{name} belongs to another machine")
         array[...] = saved[name]
     _refresh(machine)
 

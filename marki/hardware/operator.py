@@ -129,7 +129,7 @@ def work(operator: Operator, machine: Machine, tape: Tape, probe: Probe) -> int:
             if spec.phase == Phase.PULSE:
                 turn(machine.pots, firing, clock.now_us)
                 _release(machine.r_units, machine.pots)
-            decay(machine.pots, clock.now_us - tape.start_us[row])
+            decay(machine.pots, clock.now_us - tape.start_us[row], clock.presentations)
             clock.presentations += 1
             sample(probe, machine.pots, machine.clock)
             spec.phase, spec.row = Phase.IDLE.value, row + 1
@@ -173,8 +173,10 @@ def _force(
             for unit in range(len(firing)):
                 gaining += (pots.gain[r, unit] > 0) & firing[unit]
                 losing += (pots.gain[r, unit] > 0) & (not firing[unit])
-            pots.drive[r, 0] = -correction[r] * gaining / losing if losing else 0.0
-            pots.drive[r, 1] = correction[r] if losing else 0.0
+            # The smaller group runs at full speed, since no motor can go faster.
+            more = max(gaining, losing, 1)
+            pots.drive[r, 0] = -correction[r] * gaining / more if losing else 0.0
+            pots.drive[r, 1] = correction[r] * losing / more
 
 
 @device

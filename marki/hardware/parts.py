@@ -9,7 +9,9 @@ import numpy as np
 
 from marki.arrays import Array, Bools, Floats, Ints
 from marki.chance import stream
+from marki.hardware.bank import noise_key
 from marki.hardware.board import EVERY_R_UNIT, Board
+from marki.settings.hardware import PotentiometerSettings
 from marki.settings.scenario import Scenario
 
 
@@ -27,6 +29,7 @@ class Parts:
     motor_gain: Floats  # per potentiometer
     start_v: Floats  # per potentiometer
     offset_v: Floats  # per R-unit
+    noise_keys: Ints  # of the cells' noise and of the meters'
 
     @cached_property
     def wired(self) -> Bools:
@@ -56,6 +59,19 @@ def wired(board: Board, r_units: int) -> Bools:
     return joined
 
 
+def noise_keys(seed: int) -> Ints:
+    return np.array([noise_key(seed, "cell noise"), noise_key(seed, "meter noise")])
+
+
+def motor_curves(pots: PotentiometerSettings) -> tuple[Floats, Floats]:
+    """The parametric motor, up and down: nothing during its lag, and then a steady speed."""
+    pulse_ms = pots.start_lag_ms + np.array([0.0, 1000.0])
+    travel_deg = np.array([0.0, pots.speed_deg_per_s])
+    return np.array([pulse_ms, travel_deg]), np.array(
+        [pulse_ms, travel_deg * pots.down_speed_ratio]
+    )
+
+
 def draw_parts(scenario: Scenario, board: Board, code: Bools) -> Parts:
     """Take devices from the bin. Each kind has its own stream, so sweeps stay paired."""
     camera, pots, training = scenario.camera, scenario.potentiometers, scenario.training
@@ -65,19 +81,18 @@ def draw_parts(scenario: Scenario, board: Board, code: Bools) -> Parts:
     def normal(name: str, count: int) -> Floats:
         return stream(scenario.seed, name).standard_normal(count)
 
-    lux = np.array([1.0, 10.0])
-    pulse_ms = pots.start_lag_ms + np.array([0.0, 1000.0])
-    travel_deg = np.array([0.0, pots.speed_deg_per_s])
+    lux, (up_curve, down_curve) = np.array([1.0, 10.0]), motor_curves(pots)
     start_v = pots.range_v * training.start_spread * (training.start == "random")
     return Parts(
         board=board,
         code=code,
         cell_curve=np.array([lux, camera.kohm_at_10_lux * (lux / 10) ** -camera.exponent]),
         cell_gain=np.exp(camera.spread * normal("cells", board.side**2)),
-        up_curve=np.array([pulse_ms, travel_deg]),
-        down_curve=np.array([pulse_ms, travel_deg * pots.down_speed_ratio]),
+        up_curve=up_curve,
+        down_curve=down_curve,
         track_curve=np.array([[0.0, pots.travel_deg], [0.0, pots.track_kohm]]),
         motor_gain=np.exp(pots.speed_spread * normal("motors", motors)),
         start_v=start_v * stream(scenario.seed, "start").uniform(-1, 1, motors),
         offset_v=scenario.response.offset_v * normal("offsets", r_units),
+        noise_keys=noise_keys(scenario.seed),
     )

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from marki.arrays import Array, Bytes, Floats, Ints
-from marki.hardware.bank import device, noise_key, record
+from marki.hardware.bank import device, record
 from marki.hardware.parts import Parts
 from marki.settings.hardware import Camera
 
@@ -32,7 +32,7 @@ class Photocells(NamedTuple):
     noise_v: Floats
 
 
-def build_photocells(camera: Camera, parts: Parts, seed: int) -> Photocells:
+def build_photocells(camera: Camera, parts: Parts) -> Photocells:
     count = len(parts.cell_gain)
     by_level = settled_siemens(camera, parts, np.linspace(0, 1, LEVELS))
     spec = record(
@@ -41,7 +41,7 @@ def build_photocells(camera: Camera, parts: Parts, seed: int) -> Photocells:
         rise_us=1000 * camera.rise_ms,
         decay_us=1000 * camera.decay_ms,
         noise_v=camera.noise_v,
-        noise_key=noise_key(seed, "cell noise"),
+        noise_key=parts.noise_keys[0],
         since_us=-(2**62),  # dark since long before the run
     )
     return Photocells(

@@ -3,7 +3,7 @@
     motor   travel = drive * gain * curve(pulse length)       one curve for each direction
     gears   the shaft follows once the backlash is taken up, as far as its end stops
     wiper   V = V_shaft / (1 + x (1 - x) R_track / R_summing) at the nearest turn of wire,
-            where x runs from 0 to 1 along the track
+            or on the end terminal at a stop; x runs from 0 to 1 along the track
 
 An angle is kept as the whole microvolts that a perfect wiper would read there, so a pulse
 cut into pieces adds up exactly, and so do the R-units' sums. Arrays are (R-unit, A-unit);
@@ -22,6 +22,8 @@ from marki.settings.hardware import PotentiometerSettings
 
 _TAPER_POINTS = 4097
 _NO_STOP_UV = 2**62
+_GOLDEN_SHARE = (5**0.5 - 1) / 2  # its multiples spread evenly between whole numbers
+SLOW_DECAY = 2.0**-12  # a share so small that rounding would hold a shaft of 2 mV for ever
 
 
 class Potentiometers(NamedTuple):
@@ -115,26 +117,33 @@ def turn(pots: Potentiometers, firing: Bools, now_us: int) -> None:
 
 @device
 def travel_uv(pots: Potentiometers, drive: float, pulse_us: int) -> float:
-    """How far the average motor gets in a pulse. The curve's last piece goes on for ever."""
-    curve = pots.up_curve if drive > 0 else pots.down_curve
-    if pulse_us <= curve[0, 0]:
-        return 0.0
-    end = 1
-    while end < curve.shape[1] - 1 and curve[0, end] < pulse_us:
-        end += 1
-    speed = (curve[1, end] - curve[1, end - 1]) / (curve[0, end] - curve[0, end - 1])
-    return float(drive * (curve[1, end - 1] + speed * (pulse_us - curve[0, end - 1])))
+    return drive * travel(pots.up_curve if drive > 0 else pots.down_curve, pulse_us)
 
 
 @device
-def decay(pots: Potentiometers, elapsed_us: int) -> None:
+def travel(curve: Floats, pulse: float) -> float:
+    """How far the average motor gets, in the curve's units. Its last piece goes on for ever."""
+    if pulse <= curve[0, 0]:
+        return 0.0
+    end = 1
+    while end < curve.shape[1] - 1 and curve[0, end] < pulse:
+        end += 1
+    speed = (curve[1, end] - curve[1, end - 1]) / (curve[0, end] - curve[0, end - 1])
+    return float(curve[1, end - 1] + speed * (pulse - curve[0, end - 1]))
+
+
+@device
+def decay(pots: Potentiometers, elapsed_us: int, presentation: int) -> None:
+    """Slow decay takes less than a microvolt at a time, so its rounding is dithered."""
     if pots.spec[0].decay_per_us == 0:
         return
-    left = np.exp(-pots.spec[0].decay_per_us * elapsed_us)
+    share = pots.spec[0].decay_per_us * elapsed_us
+    left = np.exp(-share)
+    dither_uv = (presentation + 1) * _GOLDEN_SHARE % 1 - 0.5 if share < SLOW_DECAY else 0.0
     for r in range(len(pots.drive)):
         shaft_uv, seized = pots.shaft_uv[r], pots.seized[r]
         for a in range(len(shaft_uv)):
-            shaft_uv[a] = np.rint(shaft_uv[a] * (1.0 if seized[a] else left))
+            shaft_uv[a] = np.rint(shaft_uv[a] * (1.0 if seized[a] else left) + dither_uv)
         read_wipers(pots, r)
 
 
@@ -151,10 +160,11 @@ def read_wipers(pots: Potentiometers, r: int) -> None:
     spec.moved = True
     range_uv, turn_uv, loading = spec.range_uv, spec.wire_turn_uv, spec.loading
     shaft_uv, wiper_uv, disconnected = pots.shaft_uv[r], pots.wiper_uv[r], pots.disconnected[r]
-    turns_per_uv, per_range = 1 / turn_uv, 1 / range_uv
+    turns_per_uv, per_range, stop_uv = 1 / turn_uv, 1 / range_uv, spec.stop_uv
     for a in range(len(shaft_uv)):
+        on_wire = turn_uv > 0 and abs(shaft_uv[a]) < stop_uv
         wiper_uv[a] = (
-            np.rint(np.rint(shaft_uv[a] * turns_per_uv) * turn_uv) if turn_uv else shaft_uv[a]
+            np.rint(np.rint(shaft_uv[a] * turns_per_uv) * turn_uv) if on_wire else shaft_uv[a]
         )
     if len(pots.taper_uv):
         pieces = len(pots.taper_uv) - 1

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from marki.arrays import Array, Bools, Floats, Ints
-from marki.hardware.bank import UV_PER_V, device, draw_noise, noise_key, record
+from marki.hardware.bank import UV_PER_V, device, draw_noise, record
 from marki.hardware.parts import Parts
 from marki.hardware.potentiometers import Potentiometers
 from marki.settings.scenario import Scenario
@@ -20,9 +20,7 @@ class RUnits(NamedTuple):
 
 def build_r_units(scenario: Scenario, parts: Parts) -> RUnits:
     count = len(parts.offset_v)
-    spec = record(
-        noise_v=scenario.response.noise_v, noise_key=noise_key(scenario.seed, "meter noise")
-    )
+    spec = record(noise_v=scenario.response.noise_v, noise_key=parts.noise_keys[1])
     return RUnits(spec, parts.offset_v.copy(), np.zeros(count), np.zeros(count, np.int8))
 
 

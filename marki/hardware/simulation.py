@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterable
 
 import simpy
 
+from marki.arrays import expect
 from marki.compiled import repeatedly
 from marki.hardware.journal import Entry, apply, felt_us
 from marki.hardware.machine import Machine
@@ -54,6 +55,7 @@ class Simulation:
 
     def start(self, tape: Tape) -> simpy.Process:
         """Like `play`, for a caller who then steps `env` itself."""
+        self._check(tape)
         return self.env.process(self._operate(tape))
 
     def enter(self, entry: Entry) -> None:
@@ -67,6 +69,14 @@ class Simulation:
         """Let time pass between tapes, up to and including an instant."""
         self.env.run(self.env.process(self._reach(until_us)))
         self.machine.clock[0]["now_us"] = until_us
+
+    def _check(self, tape: Tape) -> None:
+        """Compiled code checks no index, and this is the way in."""
+        light, code = self.operator.light, self.operator.code
+        expect("the slides", light, "u", (None, len(self.parts.cell_gain)))
+        expect("the lamp code", code, "b", (None, len(self.parts.offset_v)))
+        expect("slide", tape.slide, "i", (None,), 0, len(light) - 1)
+        expect("taught", tape.taught, "i", (len(tape.slide),), 0, len(code) - 1)
 
     def _schedule(self, entry: Entry) -> None:
         due_us = felt_us(entry, self.machine)

@@ -1,4 +1,7 @@
-"""Preparing a network's inputs: mean removal, decorrelation, covariance equalisation."""
+"""Preparing inputs: standardising raw columns; for a network, decorrelating and equalising."""
+
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -6,7 +9,50 @@ from marki import limits
 from marki.arrays import Floats
 from marki.errors import MarkiError
 from marki.learners.examples import Examples
-from marki.settings.learners import Normalisation
+from marki.settings.learners import GradientDescent, Normalisation, Perceptron
+
+# Automatic rates suit columns within these sizes. So are Iris's centimetres, and pixels up to 1.
+_LARGEST, _NARROWEST, _NARROWEST_USUALLY = 10.0, 0.003, 0.2
+
+
+@dataclass(frozen=True)
+class Standardiser:
+    """Gives each raw column mean 0 and deviation 1, as these were in the training set."""
+
+    mean: Floats
+    deviation: Floats
+
+    @classmethod
+    def called_for(cls, chosen: Perceptron | GradientDescent, examples: Examples) -> Self | None:
+        """A rate that was given is meant for the columns as they are."""
+        rate = chosen.learning_rate or getattr(chosen, "layer_rates", None)
+        automatic = chosen.normalise == "auto" and not rate
+        if examples.packed or not (automatic or chosen.normalise == "standardise"):
+            return None
+        low, high = examples.rows.min(axis=0), examples.rows.max(axis=0)
+        if automatic and _near_unit_size(low, high):
+            return None
+        size = np.maximum(-low, high).clip(np.finfo(low.dtype).tiny)  # so that no square overflows
+        shrunk = examples.rows / size
+        deviation = np.where(high > low, shrunk.std(axis=0) * size, np.inf)
+        return cls(shrunk.mean(axis=0) * size, deviation.astype(examples.precision))
+
+    def __call__(self, examples: Examples) -> Examples:
+        return replace(examples, rows=(examples.rows - self.mean) / self.deviation)
+
+    def on_raw_columns(self, weights: Floats) -> Floats:
+        """The (neuron, bias and columns) weights that give the same sums without it."""
+        raw = weights[:, 1:] / self.deviation
+        return np.column_stack([weights[:, 0] - raw @ self.mean, raw])
+
+
+def _near_unit_size(low: Floats, high: Floats) -> bool:
+    if max(-low.min(), high.max()) > _LARGEST:
+        return False
+    widths = (high - low)[high > low]
+    return not len(widths) or bool(
+        widths.min() >= _NARROWEST and np.median(widths) >= _NARROWEST_USUALLY
+    )
 
 
 class Normaliser:
@@ -15,7 +61,7 @@ class Normaliser:
     def __init__(self, steps: Normalisation, examples: Examples) -> None:
         self._mean: Floats | None = None
         self._axes: Floats | None = None
-        if steps == "none":
+        if steps not in ("centre", "decorrelate", "equalise"):
             return
         if steps != "centre" and examples.width > limits.DECORRELATED_INPUTS:
             raise MarkiError(

@@ -46,7 +46,7 @@ class Perceptron(Learner):
     presentations that were corrected.
     """
 
-    stop_when_clean = True
+    clean_epochs: int | None = 1  # in a row, after which it stops
 
     def __init__(
         self,
@@ -85,4 +85,5 @@ class Perceptron(Learner):
         return inputs @ self.weights.T
 
     def _judge(self, examples: Examples) -> Verdict | None:
-        return Verdict.CLEAN_EPOCH if self.stop_when_clean and not self.errors[-1] else None
+        needed = self.clean_epochs
+        return Verdict.CLEAN_EPOCH if needed and self.errors[-needed:] == [0] * needed else None

@@ -8,44 +8,64 @@ import numpy as np
 
 from marki.arrays import Floats
 from marki.errors import MarkiError
-from marki.hardware.parts import Parts
+from marki.hardware.parts import Parts, motor_curves
+from marki.settings.catalogue import catalogue
 from marki.settings.scenario import Scenario
-from marki.sheets import read_sheet
+from marki.settings.unused import refuse_if_changed
+from marki.sheets import heading_key, read_sheet
+
+# For each file of single devices: their array among the parts, the two columns, and a lower bound.
+_DEVICES = {
+    "cell_gains": ("cell_gain", "cell", "gain", 0),
+    "motor_gains": ("motor_gain", "potentiometer", "gain", 0),
+    "r_offsets": ("offset_v", "r_unit", "offset_v", -1000),
+}
 
 
 def with_measured(parts: Parts, scenario: Scenario) -> Parts:
     files = scenario.measured
     measured: dict[str, Any] = {}
     if files.motor_travel:
-        pulse_ms, up_deg, down_deg = _curve(files.motor_travel, "pulse_ms", "up_deg", "down_deg")
-        measured["up_curve"] = _travel(files.motor_travel, pulse_ms, up_deg)
-        measured["down_curve"] = _travel(files.motor_travel, pulse_ms, down_deg)
+        measured["up_curve"], measured["down_curve"] = fitted_motor(scenario)
     if files.track:
         measured["track_curve"] = _track(files.track, scenario.potentiometers.travel_deg)
     if files.photocell:
-        measured["cell_curve"] = _photocell(files.photocell)
-    if files.cell_gains:
-        measured["cell_gain"] = _devices(files.cell_gains, "cell", "gain", parts.cell_gain, 0)
-    if files.motor_gains:
-        measured["motor_gain"] = _devices(
-            files.motor_gains, "potentiometer", "gain", parts.motor_gain, 0
-        )
-    if files.r_offsets:
-        measured["offset_v"] = _devices(
-            files.r_offsets, "r_unit", "offset_v", parts.offset_v, -1000
-        )
+        curve = measured["cell_curve"] = _photocell(files.photocell)
+        if curve[0, 0] == 0:
+            refuse_if_changed(
+                scenario, "camera.dark_kohm", f"if {files.photocell} has no row at 0 lx"
+            )
+    for part, (name, *_) in _DEVICES.items():
+        if getattr(files, part):
+            measured[name] = _devices(scenario, part, getattr(parts, name))
     return dataclasses.replace(parts, **measured)
+
+
+def fitted_motor(scenario: Scenario) -> tuple[Floats, Floats]:
+    """The curves, up and down, of the measured motor if there is one."""
+    if not (path := scenario.measured.motor_travel):
+        return motor_curves(scenario.potentiometers)
+    pulse_ms, up_deg, down_deg = _curve(path, "pulse_ms", "up_deg", "down_deg")
+    return _travel(path, pulse_ms, up_deg), _travel(path, pulse_ms, down_deg)
+
+
+def _readings(path: Path, *columns: str) -> list[tuple[int, list[float]]]:
+    """Each row's line and numbers. A further column could hold a condition, so it is refused."""
+    sheet = read_sheet(path)
+    records = sheet.records(columns)
+    header, known = sheet.rows[-len(records) - 1], set(map(heading_key, ("", *columns)))
+    for heading in (cell for cell in header.cells if heading_key(cell) not in known):
+        raise sheet.error(
+            header.line,
+            f"marki would ignore the column {heading}. It reads {', '.join(columns)}: delete the"
+            " others, and keep the rows that hold for this part.",
+        )
+    return [(n, [sheet.number(row[name], n, name) for name in columns]) for n, row in records]
 
 
 def _curve(path: Path, *columns: str) -> Floats:
     """The columns in rising order of the first. Repeated readings of one point are averaged."""
-    sheet = read_sheet(path)
-    table = np.array(
-        [
-            [sheet.number(row[column], line, column) for column in columns]
-            for line, row in sheet.records(columns)
-        ]
-    ).reshape(-1, len(columns))
+    table = np.array([row for _, row in _readings(path, *columns)]).reshape(-1, len(columns))
     points, which, repeats = np.unique(table[:, 0], return_inverse=True, return_counts=True)
     if len(points) < 2:
         raise MarkiError(f"{path}: a curve needs at least two different values of {columns[0]}.")
@@ -90,15 +110,21 @@ def _photocell(path: Path) -> Floats:
     return curve
 
 
-def _devices(path: Path, key: str, column: str, drawn: Floats, above: float) -> Floats:
+def _devices(scenario: Scenario, part: str, drawn: Floats) -> Floats:
     """Devices that the file leaves out keep their drawn values."""
-    sheet, values, seen = read_sheet(path), drawn.copy(), set()
-    for line, row in sheet.records((key, column)):
-        number, value = (sheet.number(row[name], line, name) for name in (key, column))
+    path, (_, key, column, above) = getattr(scenario.measured, part), _DEVICES[part]
+    values, seen = drawn.copy(), set()
+    for line, (number, value) in _readings(path, key, column):
+        place = f"{path}, line {line}, column"
         if not (number.is_integer() and 0 <= number < len(values)) or number in seen:
-            raise sheet.error(line, f"list each of 0 to {len(values) - 1} at most once.", key)
+            raise MarkiError(f"{place} {key}: list each of 0 to {len(values) - 1} at most once.")
         if not above < value <= 1000:
-            raise sheet.error(line, f"it must be above {above} and at most 1000.", column)
+            raise MarkiError(f"{place} {column}: it must be above {above} and at most 1000.")
         seen.add(number)
         values[int(number)] = value
+    if not seen:
+        raise MarkiError(f"{path} lists no {key}. Add a row for each below the header.")
+    if len(seen) == len(values):
+        (spread,) = (one.key for one in catalogue().values() if one.measured_by == part)
+        refuse_if_changed(scenario, spread, f"for the devices that {path} leaves out")
     return values

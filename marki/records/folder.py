@@ -2,11 +2,12 @@
 
 import contextlib
 import dataclasses
+import json
 import platform
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -14,24 +15,25 @@ from typing import Any, Self
 
 import numpy as np
 
-from marki.arrays import Floats
+from marki.arrays import Floats, expect
 from marki.errors import MarkiError
 from marki.files import replacing
 from marki.hardware.bank import UV_PER_V
 from marki.hardware.journal import Entry
-from marki.hardware.machine import MODEL_VERSION, Machine, assemble, restore
-from marki.hardware.parts import Parts
+from marki.hardware.machine import Machine, assemble, restore, state, weights_sha256
+from marki.hardware.model import MODEL_VERSION, changes_since
+from marki.hardware.parts import Parts, noise_keys
+from marki.records import checks
 from marki.records.board_file import write_board
-from marki.records.clearing import NUMBERED, claim, clear
+from marki.records.destination import NUMBERED, kind_of, own_files
 from marki.records.log import Log
 from marki.records.store import Store
 from marki.records.trace import Trace
-from marki.settings.catalogue import in_effect
-from marki.settings.loading import to_toml
 from marki.settings.scenario import Scenario
+from marki.settings.stored import to_toml
 from marki.stimuli.slides import Recipe, Slides, Stimuli
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _LIBRARIES = ("marki", "numpy", "numba", "simpy", "pillow")
 
@@ -39,50 +41,71 @@ _LIBRARIES = ("marki", "numpy", "numba", "simpy", "pillow")
 class RunFolder(Store):
     """Each part is read when it is first asked for."""
 
+    temporary = False
     _pinned: tuple[int, int] | None = None
 
     @classmethod
     def create(
         cls,
-        out: str | Path | None,
+        path: Path | None,
         scenario: Scenario,
         stimuli: Stimuli,
         parts: Parts,
         *,
-        force: bool = False,
+        comparison: bool = False,
     ) -> Self:
-        """Store all that is known before training. With `force`, other files there are spared.
+        """Store all that is known before training, in a place that was `claimed`.
 
-        With no `out`, the folder is temporary and lasts as long as the returned object.
+        With no `path`, the folder is temporary and lasts as long as the returned object.
         """
-        path = Path(tempfile.mkdtemp(prefix="marki-") if out is None else out).absolute()
-        claim(path, force=force)
-        bench = {name: file.read_bytes() for name, file in in_effect(scenario).measured if file}
-        clear(path)
-        folder = cls(path)
-        if out is None:
-            weakref.finalize(folder, shutil.rmtree, path, ignore_errors=True)
-        folder.write_arrays("parts.npz", parts.arrays())
+        bench = {name: file.read_bytes() for name, file in scenario.measured if file}
+        folder = cls(path.absolute()) if path else cls._temporary()
+        folder.write_machine(stimuli, parts, comparison=comparison)
         copies = {name: Path("measured", f"{name}.csv") for name in bench}
         for name, copy in copies.items():
-            with replacing(path / copy) as draft:
-                draft.write_bytes(bench[name])
+            folder.write_bytes(copy.as_posix(), bench[name])
         board = {"file": Path("board.csv")} if scenario.patchboard.file else {}
         own_files = {
             "measured": scenario.measured.model_copy(update=copies),
             "patchboard": scenario.patchboard.model_copy(update=board),
         }
         folder.write_text("scenario.toml", to_toml(scenario.model_copy(update=own_files)))
-        folder.write_stimuli(stimuli, parts)
         return folder
 
-    def write_stimuli(self, stimuli: Stimuli, parts: Parts) -> None:
-        """Store the slides, and the two files that name their classes."""
-        self.write_arrays("train-slides.npz", stimuli.train.arrays())
-        if stimuli.test:
-            self.write_arrays("test-slides.npz", stimuli.test.arrays())
-        with replacing(self.path / "board.csv") as draft:
-            write_board(draft, parts.board, parts.code, stimuli.recipe.classes)
+    @classmethod
+    def _temporary(cls, files: Mapping[str, bytes] | None = None) -> Self:
+        folder = cls(Path(tempfile.mkdtemp(prefix="marki-")))
+        folder.temporary = True
+        weakref.finalize(folder, shutil.rmtree, folder.path, ignore_errors=True)
+        for name, content in (files or {}).items():
+            folder.write_bytes(name, content)
+        return folder
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A temporary folder goes when its process does, so a pickle takes the files along."""
+        if self.temporary:
+            return self._temporary, (self.files(),)
+        return type(self), (self.path,), {"_pinned": self._pinned}
+
+    def files(self) -> dict[str, bytes]:
+        """The content of the run's own files, by name, the summary last."""
+        paths = reversed(own_files(self.path))
+        return {path.relative_to(self.path).as_posix(): path.read_bytes() for path in paths}
+
+    def copy_to(self, place: Path) -> None:
+        """The summary goes last, so that a copy cut short does not pass for a finished run."""
+        self._check_pin()
+        for path in reversed(own_files(self.path)):
+            with replacing(place / path.relative_to(self.path)) as draft:
+                shutil.copyfile(path, draft)
+
+    @property
+    def inputs(self) -> list[Path]:
+        """What the run's readers need, and so what no export may replace."""
+        return [path for path in own_files(self.path) if path.suffix not in (".html", ".png")]
+
+    def write_machine(self, stimuli: Stimuli, parts: Parts, *, comparison: bool = False) -> None:
+        """Store the parts and the slides. First comes run.json, which makes the folder marki's."""
         manifest = {
             "format": FORMAT_VERSION,
             "model": MODEL_VERSION,
@@ -91,12 +114,20 @@ class RunFolder(Store):
             "has_test": bool(stimuli.test),
             "notes": stimuli.notes,
             "sha256": stimuli.sha256,
+            "comparison": comparison,
         }
         self.write_json("run.json", manifest)
+        vars(self).pop("manifest", None)
+        self.write_arrays("parts.npz", parts.arrays())
+        self.write_arrays("train-slides.npz", stimuli.train.arrays())
+        if stimuli.test:
+            self.write_arrays("test-slides.npz", stimuli.test.arrays())
+        with replacing(self.path / "board.csv") as draft:
+            write_board(draft, parts.board, parts.code, stimuli.recipe.classes)
 
     @cached_property
-    def manifest(self) -> dict[str, Any]:
-        if (self.path / "sweep.json").is_file():
+    def manifest(self) -> checks.Manifest:
+        if kind_of(self.path) == "sweep":
             raise MarkiError(
                 f"{self.path} is a sweep, not a run. With --keep-runs, its runs are under runs/."
             )
@@ -105,14 +136,46 @@ class RunFolder(Store):
                 f"{self.path} is not a run folder: it has no run.json. marki run and marki train"
                 " print the folder they make."
             )
-        with self.json("run.json") as manifest:
-            if manifest["format"] > FORMAT_VERSION:
+        with self.text("run.json") as text:
+            if (stored := json.loads(text)["format"]) > FORMAT_VERSION:
                 raise MarkiError(
-                    f"{self.path} has format {manifest['format']}, and this marki reads up to"
+                    f"{self.path} has format {stored}, and this marki reads up to"
                     f" {FORMAT_VERSION}. Upgrade marki."
                 )
-            keys = ("format", "model", "software", "has_test", "notes", "sha256")
-            return {key: manifest[key] for key in keys} | {"recipe": Recipe(**manifest["recipe"])}
+            manifest: checks.Manifest = checks.Manifest.read(text)
+            checks.check_recipe(manifest.recipe)
+            return manifest
+
+    @property
+    def model_changes(self) -> list[str]:
+        """Why the hardware may now behave otherwise than when this run was made."""
+        return changes_since(self.manifest.model, self.scenario)
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        with self.text("summary.json") as text:
+            stated = checks.Summary.read(text)
+            agrees = (stated.classes, stated.test_accuracy is not None) == (
+                self.recipe.classes,
+                self.manifest.has_test,
+            )
+            checks.require(agrees, "it does not agree with run.json")
+            return dict(json.loads(text))
+
+    def check_whole(self) -> None:
+        """Refuse a finished run whose machine or log is not the one that its summary is of."""
+        summary, machine = self.summary, self.machine()
+        with self._reading("machine.npz"):
+            clock = machine.clock[0]
+            counts = clock["presentations"], clock["corrections"], clock["now_us"] / 1e6
+            stated = summary["presentations"], summary["corrections"], summary["machine_time_s"]
+            same = weights_sha256(machine, self.parts) == summary["weights_sha256"]
+            checks.require(
+                counts == stated and (same or self.model_changes),
+                "it is not the machine that summary.json describes",
+            )
+        if (logged := self.logged()) != summary["presentations"]:
+            raise self._log_ends(logged)
 
     @property
     def finished(self) -> bool:
@@ -120,66 +183,81 @@ class RunFolder(Store):
 
     def pin(self) -> None:
         """From now on, refuse to read another run that takes this finished one's place."""
-        self._pinned = self._stamp()
+        self._pinned = self._pinned or self._stamp()
 
     def _stamp(self) -> tuple[int, int] | None:
         found = (self.path / "summary.json").stat() if self.finished else None
         return (found.st_ino, found.st_mtime_ns) if found else None
 
     def _reading(self, name: str) -> contextlib.AbstractContextManager[Path]:
+        self._check_pin()
+        return super()._reading(name)
+
+    def _check_pin(self) -> None:
         if self._pinned and self._pinned != self._stamp():
             raise MarkiError(
                 f"{self.path} was replaced or moved after this run was opened. Give each run a"
                 " folder of its own."
             )
-        return super()._reading(name)
 
     @property
     def recipe(self) -> Recipe:
-        recipe: Recipe = self.manifest["recipe"]
-        return recipe
+        return self.manifest.recipe
 
     @cached_property
     def parts(self) -> Parts:
         with self.arrays("parts.npz") as arrays:
-            parts = Parts.from_arrays(arrays)
-            if (parts.board.side, len(parts.code)) != (self.recipe.side, len(self.recipe.classes)):
-                raise ValueError("it does not agree with run.json")
+            if "noise_keys" not in arrays:  # format 1
+                arrays["noise_keys"] = noise_keys(self.scenario.seed)
+            checks.check_parts(parts := Parts.from_arrays(arrays), self.recipe)
             return parts
 
     @cached_property
     def stimuli(self) -> Stimuli:
-        test = self._slides("test-slides.npz") if self.manifest["has_test"] else None
+        test = self._slides("test-slides.npz") if self.manifest.has_test else None
         train = self._slides("train-slides.npz")
-        return Stimuli(self.recipe, train, test, self.manifest["notes"], self.manifest["sha256"])
+        return Stimuli(self.recipe, train, test, self.manifest.notes, self.manifest.sha256)
 
     def _slides(self, name: str) -> Slides:
         with self.arrays(name) as arrays:
-            slides = Slides.from_arrays(arrays)
-            if slides.light.shape[1] != self.recipe.side or slides.labels.max() >= len(
-                self.parts.code
-            ):
-                raise ValueError("it belongs to another run")
+            checks.check_slides(slides := Slides.from_arrays(arrays), self.recipe)
             return slides
 
     def machine(self, name: str | None = "machine.npz") -> Machine:
         """The machine as the run left it, or as in a checkpoint, or (with None) as it was built."""
-        machine = assemble(in_effect(self.scenario), self.parts)
+        machine = assemble(self.scenario, self.parts)
         if name:
             with self.arrays(name) as arrays:
+                checks.check_state(arrays, state(machine))
                 restore(machine, arrays)
         return machine
+
+    def checkpoints(self, until: float) -> Iterator[tuple[str, Machine]]:
+        """Those up to so many presentations, the latest first. A damaged one is passed over."""
+        for done, name in reversed(self.numbered("checkpoints").items()):
+            if done <= until:
+                with contextlib.suppress(MarkiError):
+                    if (machine := self.machine(name)).clock[0]["presentations"] == done:
+                        yield name, machine
 
     @cached_property
     def trace(self) -> Trace:
         with self.arrays("trace.npz") as arrays:
+            checks.check_trace(arrays, self.parts)
+            if self.finished:
+                end = arrays["presentation"][-1], arrays["time_us"][-1] / 1e6
+                stated = self.summary["presentations"], self.summary["machine_time_s"]
+                checks.require(end == stated, "it does not end where summary.json does")
             time_s, weights_v = arrays["time_us"] / 1e6, arrays["wiper_uv"] / UV_PER_V
             return Trace(time_s, arrays["presentation"], weights_v, *self.parts.ends)
 
     @cached_property
     def journal(self) -> list[Entry]:
-        with self.json("journal.json") as rows:
-            return [Entry(**row | {"units": tuple(row["units"])}) for row in rows]
+        with self.text("journal.json") as text:
+            entries: list[Entry] = checks.Journal.read(f'{{"entries": {text}}}').entries
+            for entry in entries:
+                checks.check_entry(entry, self.parts)
+            return entries
 
     def write_journal(self, journal: Sequence[Entry]) -> None:
         self.write_json("journal.json", [vars(entry) for entry in journal], indent=None)
@@ -188,6 +266,9 @@ class RunFolder(Store):
     def scores(self) -> dict[str, Floats]:
         """The trained machine's meters, (slide, R-unit), for "train" and, if any, "test"."""
         with self.arrays("scores.npz") as arrays:
+            for name, tray in (("train", self.stimuli.train), ("test", self.stimuli.test)):
+                if tray:
+                    expect(name, arrays[name], "f", (len(tray), len(self.parts.offset_v)))
             return arrays
 
     def numbered(self, subfolder: str) -> dict[int, str]:
@@ -195,12 +276,33 @@ class RunFolder(Store):
         files = sorted((self.path / subfolder).glob(NUMBERED))
         return {int(file.stem): f"{subfolder}/{file.name}" for file in files}
 
+    def logged(self) -> int:
+        """How many presentations the log holds, up to its first gap."""
+        count, pieces = 0, self.numbered("log")
+        with contextlib.suppress(MarkiError):
+            while name := pieces.pop(count, None):
+                with self.arrays(name, only="procedure") as arrays:
+                    count += len(arrays["procedure"])
+        return count
+
     def logs(self, first: int = 1, last: float = np.inf) -> Iterator[Log]:
         """The presentations from `first` to `last`, a piece at a time so that memory stays flat."""
         pieces = self.numbered("log")
-        start = max((done for done in pieces if done < first), default=0)
-        for done, name in pieces.items():
-            if start <= done < last and first <= last:
-                with self.arrays(name) as arrays:
-                    log = Log.from_arrays(arrays)
-                yield log[(first <= log.presentation) & (log.presentation <= last)]
+        if self.finished:
+            last = min(last, self.summary["presentations"])
+        done = max((done for done in pieces if done < first), default=0)
+        while first <= last and done < last and done in pieces:
+            with self.arrays(pieces[done]) as arrays:
+                log = Log.from_arrays(arrays)
+                checks.require(log.presentation[0] == done + 1, "it is another piece of the log")
+                checks.check_log(log, self.parts, len(self.stimuli.train))
+            done += len(log)
+            yield log[(first <= log.presentation) & (log.presentation <= last)]
+        if first <= last and done < last < np.inf:
+            raise self._log_ends(done)
+
+    def _log_ends(self, logged: int) -> MarkiError:
+        return MarkiError(
+            f"{self.path / 'log'} lacks a piece, or has a damaged one, after presentation"
+            f" {logged:,}. Restore it from a copy, or make the run again."
+        )

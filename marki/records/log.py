@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from marki.arrays import Array, Bools, Bytes, Ints
+from marki.arrays import Array, Bools, Bytes, Ints, expect
 from marki.hardware.codes import nearest_class
 from marki.hardware.machine import Machine
 from marki.hardware.operator import Tape, punch_tape
@@ -73,6 +73,8 @@ class Log:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
         rows, r_units = len(arrays["slide"]), int(arrays["r_units"])
+        expect("bits", arrays["bits"], "u", (-(-3 * rows * r_units // 8),))
+        expect("first", arrays["first"], "i", ())
         bits = np.unpackbits(arrays["bits"], count=3 * rows * r_units).view(np.int8)
         lamps, up, down = bits.reshape(3, rows, r_units)
         return cls(

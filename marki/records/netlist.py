@@ -21,7 +21,7 @@ _SHORT_OHM = 1e-6  # SPICE has no resistor of zero ohms
 def write_netlist(
     path: Path, scenario: Scenario, parts: Parts, reading: Machine, r_units: Ints
 ) -> None:
-    """`reading` is the machine as its lamps were read, and `scenario` the one in effect."""
+    """`reading` is the machine as its lamps were read."""
     if (count := parts.wired[r_units].sum()) > limits.SPICE_POTENTIOMETERS:
         raise MarkiError(
             f"A netlist holds at most {limits.SPICE_POTENTIOMETERS:,} potentiometers, not"
@@ -57,7 +57,7 @@ def _r_unit(scenario: Scenario, parts: Parts, reading: Machine, r: int) -> Itera
     summing, track_ohm = f"{settings.summing_kohm:.12g}k", 1000 * parts.track_curve[1, -1]
     yield f"\n* R-unit {r}. A firing A-unit switches its summing resistor from ground to sum{r}."
     wired = np.flatnonzero(parts.wired[r])
-    angle_deg = _wiper_angle_deg(scenario, pots.shaft_uv[r, wired])
+    angle_deg = _wiper_angle_deg(scenario, reading, pots.shaft_uv[r, wired])
     lower_ohm = 1000 * np.interp(angle_deg, *parts.track_curve)
     for a, angle, lower in zip(wired.tolist(), angle_deg, lower_ohm, strict=True):
         wiper = f"a{a}_r{r}"
@@ -82,10 +82,12 @@ def _r_unit(scenario: Scenario, parts: Parts, reading: Machine, r: int) -> Itera
     yield f"Einverter{r} meter{r} 0 0 inverted{r} 1"
 
 
-def _wiper_angle_deg(scenario: Scenario, shaft_uv: Ints) -> Floats:
+def _wiper_angle_deg(scenario: Scenario, reading: Machine, shaft_uv: Ints) -> Floats:
     """From the lower stop to where each wiper touches: the nearest turn of wire."""
     settings = scenario.potentiometers
     from_centre = shaft_uv / (2 * settings.range_v * UV_PER_V)
     if settings.wire_wound:
-        from_centre = np.rint(from_centre * settings.wire_turns) / settings.wire_turns
+        on_wire = np.rint(from_centre * settings.wire_turns) / settings.wire_turns
+        at_stop = np.abs(shaft_uv) == reading.pots.spec[0]["stop_uv"]
+        from_centre = np.where(at_stop, from_centre, on_wire)
     return (from_centre + 0.5) * settings.travel_deg

@@ -8,6 +8,7 @@ from marki.arrays import Array
 from marki.hardware.machine import state
 from marki.hardware.operator import Tape
 from marki.hardware.simulation import Simulation
+from marki.records.checks import check_trace
 from marki.records.folder import RunFolder
 from marki.records.log import Log
 
@@ -22,11 +23,15 @@ class Recorder:
         """Take up the record where the machine stands; whatever was written past that goes."""
         self.folder, self.simulation = folder, simulation
         self._logs: list[Log] = []
-        for done, name in folder.numbered("log").items():
-            if done >= self._presentations:
-                (folder.path / name).unlink()
         if self._presentations:
             self._reload_trace()
+        for subfolder, kept in (
+            ("log", self._presentations),
+            ("checkpoints", self._presentations + 1),
+        ):
+            for done, name in folder.numbered(subfolder).items():
+                if done >= kept:
+                    (folder.path / name).unlink()
 
     @property
     def _presentations(self) -> int:
@@ -81,7 +86,8 @@ class Recorder:
     def _reload_trace(self) -> None:
         probe, now_us = self.simulation.probe, self.simulation.now_us
         with self.folder.arrays("trace.npz") as arrays:
+            check_trace(arrays, self.simulation.parts)
             rows = min(int((arrays["time_us"] <= now_us).sum()), len(probe.time_us) - 1)
-            probe.spec[0] = rows, max(int(arrays["stride"]), 1)
+            probe.spec[0] = rows, int(arrays["stride"])
             for name in _TRACE_COLUMNS:
                 getattr(probe, name)[:rows] = arrays[name][:rows]

@@ -1,6 +1,7 @@
 """A folder of JSON and NPZ files, each written whole and read with a clear refusal."""
 
 import contextlib
+import io
 import json
 import zipfile
 import zlib
@@ -11,16 +12,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.format import read_array
 
 from marki.arrays import Array
 from marki.errors import MarkiError
 from marki.files import replacing
-from marki.settings.loading import load_scenario
+from marki.settings.loading import read_scenario
 from marki.settings.scenario import Scenario
 
 # What json, zipfile, numpy and our own constructors raise when a file is not what it should be.
 _DAMAGE = (
     *(OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, RuntimeError),
+    OverflowError,
     *(zipfile.BadZipFile, zlib.error),
 )
 
@@ -34,11 +37,15 @@ class Store:
         """The settings that made what is in the folder."""
         with self._reading("scenario.toml") as path:
             path.stat()  # a missing file is damage, not the name of a bundled scenario
-            return load_scenario(path)
+            return read_scenario(path)
 
     def write_text(self, name: str, text: str) -> None:
         with replacing(self.path / name) as draft:
             draft.write_text(text, encoding="utf-8")
+
+    def write_bytes(self, name: str, content: bytes) -> None:
+        with replacing(self.path / name) as draft:
+            draft.write_bytes(content)
 
     def write_json(self, name: str, document: Any, *, indent: int | None = 2) -> None:
         self.write_text(name, json.dumps(document, indent=indent) + "\n")
@@ -48,21 +55,21 @@ class Store:
             np.savez(file, allow_pickle=False, **arrays)
 
     @contextlib.contextmanager
-    def json(self, name: str) -> Iterator[Any]:
-        """Open a JSON file. Whatever goes wrong while making sense of it is called damage."""
+    def text(self, name: str) -> Iterator[str]:
+        """Open a text file. Whatever goes wrong while making sense of it is called damage."""
         with self._reading(name) as path:
-            yield json.loads(path.read_text(encoding="utf-8-sig"))
+            yield path.read_text(encoding="utf-8-sig")
 
     @contextlib.contextmanager
-    def arrays(self, name: str) -> Iterator[dict[str, Array]]:
-        """The same for an NPZ file."""
+    def arrays(self, name: str, only: str | None = None) -> Iterator[dict[str, Array]]:
+        """The same for an NPZ file, or for `only` one of its arrays."""
         with self._reading(name) as path:
             with zipfile.ZipFile(path) as archive:
-                # numpy believes an array's header before zipfile has checked the sum.
-                if archive.testzip():
-                    raise ValueError("wrong checksum")
-            with np.load(path) as archive:
-                arrays = dict(archive)
+                # np.load would believe an array's header before zipfile has checked the sum.
+                arrays = {
+                    member.removesuffix(".npy"): read_array(io.BytesIO(archive.read(member)))
+                    for member in ([f"{only}.npy"] if only else archive.namelist())
+                }
             yield arrays
 
     def _reading(self, name: str) -> contextlib.AbstractContextManager[Path]:

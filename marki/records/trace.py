@@ -1,8 +1,8 @@
 """Weight traces: every potentiometer's voltage at the recorded instants."""
 
 import dataclasses
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -26,6 +26,7 @@ class Trace:
     weights_v: Floats  # (row, potentiometer)
     a_unit: Ints  # of each potentiometer
     r_unit: Ints
+    inputs: Sequence[Path] = field(default=(), kw_only=True)  # files that no export may replace
 
     @property
     def names(self) -> list[str]:
@@ -67,7 +68,7 @@ class Trace:
         return np.sort(np.argsort(-np.ptp(self.weights_v, axis=0), kind="stable")[:count])
 
     def write_csv(self, path: str | Path, *, force: bool = False) -> None:
-        refuse_to_replace(Path(path), force=force)
+        refuse_to_replace(Path(path), force=force, inputs=self.inputs)
         rows = zip(self.time_s.tolist(), self.presentation.tolist(), self.weights_v, strict=True)
         with replacing(Path(path)) as draft:
             write_sheet(

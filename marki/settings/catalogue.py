@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from pydantic.fields import FieldInfo
 
-from marki.settings.fields import Section, Status
-from marki.settings.hardware import REPLACED_BY_MEASURED, Measured
+from marki.settings.fields import Need, Section, Status, where
+from marki.settings.hardware import PARTLY_MEASURED
 from marki.settings.scenario import Scenario
 
 _BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
@@ -24,15 +24,22 @@ class Setting:
     allowed: str
     status: Status | None
     ideal: float | None  # the value that switches this imperfection off
+    measured_by: str | None  # the key under [measured] that takes its place
+    needs: tuple[Need, ...]
+
+    @property
+    def description(self) -> str:
+        """Its meaning, and when it applies."""
+        only = " and ".join(need.words for need in self.needs)
+        return f"{self.meaning.rstrip('.')}." + (f" Only {only}." if only else "")
 
     def value_in(self, scenario: Scenario) -> Any:
         return functools.reduce(getattr, self.key.split("."), scenario)
 
     def status_in(self, scenario: Scenario) -> Status | None:
         """History vouches for defaults only, and bench data outranks both."""
-        for part, keys in REPLACED_BY_MEASURED.items():
-            if self.key in keys and getattr(scenario.measured, part):
-                return "measured"
+        if self.measured_by and getattr(scenario.measured, self.measured_by):
+            return "measured"
         if self.status in ("documented", "reported") and self.value_in(scenario) != self.default:
             return "assumed"
         return self.status
@@ -58,20 +65,10 @@ def catalogue() -> dict[str, Setting]:
     return {setting.key: setting for setting in settings}
 
 
+@functools.cache
 def imperfections() -> dict[str, float]:
     """Each imperfection and operator's trick, with the value that switches it off."""
     return {key: one.ideal for key, one in catalogue().items() if one.ideal is not None}
-
-
-def in_effect(scenario: Scenario) -> Scenario:
-    """The scenario as the hardware obeys it: with `machine.ideal` spelled out."""
-    if not scenario.machine.ideal:
-        return scenario
-    tables: dict[str, Section] = {"measured": Measured()}
-    for dotted, off in imperfections().items():
-        name, key = dotted.split(".")
-        tables[name] = tables.get(name, getattr(scenario, name)).model_copy(update={key: off})
-    return scenario.model_copy(update=tables)
 
 
 def _section_of(field: FieldInfo) -> type[Section] | None:
@@ -100,6 +97,9 @@ def _describe(key: str, field: FieldInfo) -> Setting:
         for name, words in _BOUNDS.items()
         if hasattr(rule, name)
     ]
+    needs, part = tuple(notes.get("needs", ())), notes.get("measured_by")
+    if part and part not in PARTLY_MEASURED:
+        needs += (where(f"measured.{part}", None),)
     return Setting(
         key=key,
         default=None if field.is_required() else field.get_default(call_default_factory=True),
@@ -108,4 +108,6 @@ def _describe(key: str, field: FieldInfo) -> Setting:
         allowed=", ".join(choices + bounds),
         status=notes.get("status"),
         ideal=notes.get("ideal"),
+        measured_by=part,
+        needs=needs,
     )

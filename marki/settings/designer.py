@@ -1,13 +1,19 @@
 """The scenario's [designer] table."""
 
-from marki.settings.fields import Section, setting
+from marki.settings.fields import ON_PICTURES, Section, setting, where
+
+_DESIGNED = where("patchboard.wiring", "designed")
 
 
 class Designer(Section):
     """How marki wire and patchboard.wiring = "designed" choose a board."""
 
     effort: float = setting(
-        1.0, "Length of the search, against the usual for this many slides", ge=0.001, le=100
+        1.0,
+        "Length of the search, against the usual for this many slides",
+        ge=0.001,
+        le=100,
+        needs=[_DESIGNED],
     )
     distortion: float = setting(
         1.0,
@@ -15,4 +21,5 @@ class Designer(Section):
         " 0 shows them as they are",
         ge=0,
         le=5,
+        needs=[_DESIGNED, ON_PICTURES],
     )

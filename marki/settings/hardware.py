@@ -7,7 +7,23 @@ figure, its meaning says so, and its status is still "assumed".
 from typing import Literal
 
 from marki import limits
-from marki.settings.fields import Location, Section, setting
+from marki.settings.fields import ON_PICTURES, Location, Need, Section, Setup, setting, where
+
+_NO_BOARD_FILE = where("patchboard.file", None)
+_RANDOM_BOARD = (_NO_BOARD_FILE, where("patchboard.wiring", "random"))
+_NOT_ONE_TO_ONE = Need(
+    "for a random or a designed board", lambda setup: setup.table.wiring != "one-to-one"
+)
+_NOT_BARS = Need(
+    "for other stimuli than generated bars, which are always shown whole",
+    lambda setup: setup.scenario.data.generate != "bars" or setup.table.framing == "whole",
+)
+
+
+def _has_separated_words(setup: Setup) -> bool:
+    if setup.classes is None:
+        return setup.table.code in ("auto", "separated")
+    return bool(setup.scenario.code_style(setup.classes) == "separated")
 
 
 class MachineSettings(Section):
@@ -19,7 +35,10 @@ class MachineSettings(Section):
         " a potentiometer from every A-unit to every R-unit, at any size",
         status="documented",
     )
-    ideal: bool = setting(False, "Switch off every imperfection, end stop and operator's trick")
+    ideal: bool = setting(
+        False,
+        "Switch off every imperfection, end stop and operator's trick that is not set beside it",
+    )
 
 
 class Camera(Section):
@@ -29,6 +48,7 @@ class Camera(Section):
         "auto",
         "fit crops to the figure and makes it bright; whole shows the picture as it is;"
         " auto chooses from the training set",
+        needs=[ON_PICTURES, _NOT_BARS],
     )
     side_cells: int = setting(
         20,
@@ -39,7 +59,13 @@ class Camera(Section):
         le=limits.RETINA_SIDE,
     )
     lamp_lux: float = setting(
-        100.0, "Light on a fully lit cell", unit="lx", status="assumed", ge=0.01, le=1e5
+        100.0,
+        "Light on a fully lit cell",
+        unit="lx",
+        status="assumed",
+        ge=0.01,
+        le=1e5,
+        needs=[ON_PICTURES],
     )
     kohm_at_10_lux: float = setting(
         15.0,
@@ -48,6 +74,8 @@ class Camera(Section):
         status="assumed",
         ge=0.01,
         le=1e5,
+        measured_by="photocell",
+        needs=[ON_PICTURES],
     )
     exponent: float = setting(
         0.6,
@@ -56,12 +84,24 @@ class Camera(Section):
         ideal=1.0,
         ge=0.1,
         le=2,
+        measured_by="photocell",
+        needs=[ON_PICTURES],
     )
     dark_leakage: bool = setting(
-        True, "A dark cell still conducts, through dark_kohm", status="assumed", ideal=False
+        True,
+        "A dark cell still conducts, through dark_kohm",
+        status="assumed",
+        ideal=False,
+        needs=[ON_PICTURES],
     )
     dark_kohm: float = setting(
-        1000.0, "Dark resistance (a GL5528's)", unit="kohm", status="assumed", ge=0.01, le=1e9
+        1000.0,
+        "Dark resistance (a GL5528's)",
+        unit="kohm",
+        status="assumed",
+        ge=0.01,
+        le=1e9,
+        needs=[ON_PICTURES, where("dark_leakage", True)],
     )
     rise_ms: float = setting(
         20.0,
@@ -71,6 +111,7 @@ class Camera(Section):
         ideal=0.0,
         ge=0,
         le=1e5,
+        needs=[ON_PICTURES],
     )
     decay_ms: float = setting(
         30.0,
@@ -80,6 +121,7 @@ class Camera(Section):
         ideal=0.0,
         ge=0,
         le=1e5,
+        needs=[ON_PICTURES],
     )
     spread: float = setting(
         0.05,
@@ -89,6 +131,8 @@ class Camera(Section):
         ideal=0.0,
         ge=0,
         le=2,
+        measured_by="cell_gains",
+        needs=[ON_PICTURES],
     )
     noise_v: float = setting(
         0.03,
@@ -98,12 +142,25 @@ class Camera(Section):
         ideal=0.0,
         ge=0,
         le=100,
+        needs=[ON_PICTURES],
     )
     supply_v: float = setting(
-        24.0, "Supply of each cell's divider", unit="V", status="assumed", ge=0.1, le=1000
+        24.0,
+        "Supply of each cell's divider",
+        unit="V",
+        status="assumed",
+        ge=0.1,
+        le=1000,
+        needs=[ON_PICTURES],
     )
     load_kohm: float = setting(
-        5.6, "Lower resistor of each cell's divider", unit="kohm", status="assumed", ge=0.01, le=1e5
+        5.6,
+        "Lower resistor of each cell's divider",
+        unit="kohm",
+        status="assumed",
+        ge=0.01,
+        le=1e5,
+        needs=[ON_PICTURES],
     )
 
 
@@ -117,9 +174,17 @@ class SUnits(Section):
         status="assumed",
         ge=0.01,
         le=0.99,
+        needs=[ON_PICTURES],
     )
     hysteresis_v: float = setting(
-        0.2, "Gap between pull-in and drop-out", unit="V", status="assumed", ideal=0.0, ge=0, le=100
+        0.2,
+        "Gap between pull-in and drop-out",
+        unit="V",
+        status="assumed",
+        ideal=0.0,
+        ge=0,
+        le=100,
+        needs=[ON_PICTURES],
     )
     delay_ms: float = setting(
         15.0, "From the coil to the contacts", unit="ms", status="assumed", ideal=0.0, ge=0, le=1000
@@ -134,6 +199,7 @@ class PatchboardSettings(Section):
         "random draws the leads; one-to-one gives each cell its own A-unit; designed chooses"
         " them from the training slides",
         status="reported",
+        needs=[_NO_BOARD_FILE],
     )
     file: Location | None = setting(None, "A board as CSV, used in place of the wiring above")
     association_units: int = setting(
@@ -143,12 +209,25 @@ class PatchboardSettings(Section):
         status="reported",
         ge=1,
         le=limits.A_UNITS,
+        needs=[_NO_BOARD_FILE, _NOT_ONE_TO_ONE],
     )
     excitatory: int = setting(
-        3, "Excitatory leads of each A-unit", unit="leads", status="assumed", ge=0, le=1024
+        3,
+        "Excitatory leads of each A-unit",
+        unit="leads",
+        status="assumed",
+        ge=0,
+        le=1024,
+        needs=_RANDOM_BOARD,
     )
     inhibitory: int = setting(
-        3, "Inhibitory leads of each A-unit", unit="leads", status="assumed", ge=0, le=1024
+        3,
+        "Inhibitory leads of each A-unit",
+        unit="leads",
+        status="assumed",
+        ge=0,
+        le=1024,
+        needs=_RANDOM_BOARD,
     )
     threshold: int = setting(
         1,
@@ -157,6 +236,7 @@ class PatchboardSettings(Section):
         status="assumed",
         ge=-1024,
         le=1024,
+        needs=_RANDOM_BOARD,
     )
     window_cells: int = setting(
         6,
@@ -165,8 +245,14 @@ class PatchboardSettings(Section):
         status="assumed",
         ge=1,
         le=limits.RETINA_SIDE,
+        needs=_RANDOM_BOARD,
     )
-    bias: bool = setting(True, "Give each R-unit an A-unit that always fires", status="assumed")
+    bias: bool = setting(
+        True,
+        "Give each R-unit an A-unit that always fires",
+        status="assumed",
+        needs=[_NO_BOARD_FILE],
+    )
 
 
 class AUnits(Section):
@@ -198,7 +284,13 @@ class PotentiometerSettings(Section):
         300.0, "Shaft angle from stop to stop", unit="deg", status="assumed", ge=1, le=36_000
     )
     speed_deg_per_s: float = setting(
-        6.0, "Shaft speed upward", unit="deg/s", status="assumed", gt=0, le=3600
+        6.0,
+        "Shaft speed upward",
+        unit="deg/s",
+        status="assumed",
+        gt=0,
+        le=3600,
+        measured_by="motor_travel",
     )
     speed_spread: float = setting(
         0.1,
@@ -208,6 +300,7 @@ class PotentiometerSettings(Section):
         ideal=0.0,
         ge=0,
         le=2,
+        measured_by="motor_gains",
     )
     down_speed_ratio: float = setting(
         0.95,
@@ -217,6 +310,7 @@ class PotentiometerSettings(Section):
         ideal=1.0,
         ge=0,
         le=100,
+        measured_by="motor_travel",
     )
     start_lag_ms: float = setting(
         5.0,
@@ -226,6 +320,7 @@ class PotentiometerSettings(Section):
         ideal=0.0,
         ge=0,
         le=1e5,
+        measured_by="motor_travel",
     )
     backlash_deg: float = setting(
         0.1,
@@ -240,7 +335,13 @@ class PotentiometerSettings(Section):
         True, "The wiper reads in whole turns of wire", status="assumed", ideal=False
     )
     wire_turns: int = setting(
-        600, "Turns of wire from stop to stop", unit="turns", status="assumed", ge=2, le=10**6
+        600,
+        "Turns of wire from stop to stop",
+        unit="turns",
+        status="assumed",
+        ge=2,
+        le=10**6,
+        needs=[where("wire_wound", True)],
     )
     end_stops: bool = setting(
         True, "The shaft halts at the ends of its travel", status="assumed", ideal=False
@@ -258,7 +359,14 @@ class PotentiometerSettings(Section):
         True, "The summing resistor pulls the wiper toward zero", status="assumed", ideal=False
     )
     track_kohm: float = setting(
-        10.0, "Resistance from end to end", unit="kohm", status="assumed", ge=0.001, le=1e5
+        10.0,
+        "Resistance from end to end",
+        unit="kohm",
+        status="assumed",
+        ge=0.001,
+        le=1e5,
+        measured_by="track",
+        needs=[where("wiper_loading", True)],
     )
     summing_kohm: float = setting(
         100.0,
@@ -267,6 +375,7 @@ class PotentiometerSettings(Section):
         status="assumed",
         ge=0.001,
         le=1e6,
+        needs=[where("wiper_loading", True)],
     )
 
 
@@ -280,7 +389,13 @@ class Response(Section):
         status="assumed",
     )
     separated_lamps: int = setting(
-        8, "Length of the well-separated words", unit="lamps", status="documented", ge=1, le=16
+        8,
+        "Length of the well-separated words",
+        unit="lamps",
+        status="documented",
+        ge=1,
+        le=16,
+        needs=[Need("where the classes get well-separated words", _has_separated_words)],
     )
     offset_v: float = setting(
         0.02,
@@ -290,6 +405,7 @@ class Response(Section):
         ideal=0.0,
         ge=0,
         le=1000,
+        measured_by="r_offsets",
     )
     noise_v: float = setting(
         0.02,
@@ -309,9 +425,14 @@ class Measured(Section):
         None, "Columns pulse_ms, up_deg, down_deg", status="measured"
     )
     track: Location | None = setting(None, "Columns angle_deg, kohm", status="measured")
-    photocell: Location | None = setting(None, "Columns lux, kohm", status="measured")
+    photocell: Location | None = setting(
+        None, "Columns lux, kohm", status="measured", needs=[ON_PICTURES]
+    )
     cell_gains: Location | None = setting(
-        None, "Columns cell, gain: conductance over the average cell's", status="measured"
+        None,
+        "Columns cell, gain: conductance over the average cell's",
+        status="measured",
+        needs=[ON_PICTURES],
     )
     motor_gains: Location | None = setting(
         None, "Columns potentiometer, gain: speed over the average motor's", status="measured"
@@ -319,15 +440,5 @@ class Measured(Section):
     r_offsets: Location | None = setting(None, "Columns r_unit, offset_v", status="measured")
 
 
-REPLACED_BY_MEASURED = {
-    "motor_travel": (
-        "potentiometers.speed_deg_per_s",
-        "potentiometers.down_speed_ratio",
-        "potentiometers.start_lag_ms",
-    ),
-    "track": ("potentiometers.track_kohm",),
-    "photocell": ("camera.kohm_at_10_lux", "camera.exponent"),
-    "cell_gains": ("camera.spread",),
-    "motor_gains": ("potentiometers.speed_spread",),
-    "r_offsets": ("response.offset_v",),
-}
+PARTLY_MEASURED = ("cell_gains", "motor_gains", "r_offsets")
+"""Devices that these files leave out are still drawn, so their spread may still count."""

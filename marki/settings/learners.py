@@ -8,11 +8,26 @@ from pydantic import BeforeValidator, Field, field_serializer, model_validator
 
 from marki import limits
 from marki.errors import suggestion
-from marki.settings.fields import Section, setting
+from marki.settings.fields import Need, Section, Setup, setting, where
 
 Activation = Literal["threshold", "piecewise-linear", "logistic", "tanh", "linear"]
-Normalisation = Literal["none", "centre", "decorrelate", "equalise"]
+Scaling = Literal["auto", "none", "standardise"]
+Normalisation = Literal[Scaling, "centre", "decorrelate", "equalise"]
 Row = Literal["ideal", "perceptron", "lms", "lms-full", "gradient-descent", "backprop"]
+
+_HIDDEN = Need("with a hidden layer", lambda setup: bool(setup.table.hidden))
+
+
+def _has_logistic(setup: Setup) -> bool:
+    network = setup.table
+    inside = bool(network.hidden) and network.activation == "logistic"
+    return inside or (network.loss, network.output_activation) == ("squared", "logistic")
+
+
+_SCALING = (
+    "standardise gives each raw column mean 0 and deviation 1; auto does so if some column is far"
+    " from unit size and no rate is given"
+)
 
 
 class Perceptron(Section):
@@ -40,13 +55,20 @@ class Perceptron(Section):
         ge=1,
         le=limits.EPOCHS,
     )
+    normalise: Scaling = setting("auto", _SCALING)
 
 
 class GradientDescent(Section):
     """Batch gradient descent on the squared error of linear neurons."""
 
     learning_rate: float | None = setting(
-        None, "Size of a step. Unset: one that is stable for the data", gt=0, le=1e6
+        None,
+        "Size of a step. Unset: one that is stable for the data",
+        gt=0,
+        le=1e6,
+        needs=[
+            Need("without layer_rates", lambda setup: not getattr(setup.table, "layer_rates", None))
+        ],
     )
     epochs: int | None = setting(
         None,
@@ -63,6 +85,7 @@ class GradientDescent(Section):
     gradient_norm: float | None = setting(
         None, "Stop once the gradient over the whole set is shorter than this", gt=0
     )
+    normalise: Scaling = setting("auto", _SCALING)
 
 
 class Lms(GradientDescent):
@@ -83,13 +106,21 @@ class Backprop(Lms):
     hidden: list[Annotated[int, Field(ge=1, le=limits.HIDDEN_NEURONS)]] = setting(
         [64], "Neurons in each hidden layer; [] for none", max_length=limits.HIDDEN_LAYERS
     )
-    activation: Activation = setting("tanh", "Activation of the hidden neurons.")
-    slope: float = setting(1.0, "The slope a of the logistic activation", gt=0, le=1e6)
+    activation: Activation = setting("tanh", "Activation of the hidden neurons.", needs=[_HIDDEN])
+    slope: float = setting(
+        1.0,
+        "The slope a of the logistic activation",
+        gt=0,
+        le=1e6,
+        needs=[Need("with a logistic activation", _has_logistic)],
+    )
     loss: Literal["cross-entropy", "squared"] = setting(
         "cross-entropy", "Cross-entropy has softmax outputs, or one logistic for two classes."
     )
     output_activation: Literal["piecewise-linear", "logistic", "tanh", "linear"] = setting(
-        "tanh", "Activation of the output neurons under the squared loss."
+        "tanh",
+        "Activation of the output neurons under the squared loss.",
+        needs=[where("loss", "squared")],
     )
     target_offset: float = setting(
         0.05, "Targets lie this share of the output's range inside its ends", ge=0, lt=0.5
@@ -102,15 +133,20 @@ class Backprop(Lms):
     l2: float = setting(0.0, "Weight of the penalty |w|^2 / 2 (weight decay)", ge=0, le=1e6)
     l1: float = setting(0.0, "Weight of the penalty sum |w|", ge=0, le=1e6)
     keep_input: float = setting(1.0, "Dropout: chance that an input takes part", gt=0, le=1)
-    keep_hidden: float = setting(1.0, "Dropout: chance that a hidden neuron takes part", gt=0, le=1)
+    keep_hidden: float = setting(
+        1.0, "Dropout: chance that a hidden neuron takes part", gt=0, le=1, needs=[_HIDDEN]
+    )
     average_masks: int | None = setting(
         None,
         "After dropout, predict by averaging this many masks. Unset: by scaling the signals",
         ge=1,
         le=limits.DROPOUT_MASKS,
+        needs=[
+            Need("with dropout", lambda setup: setup.table.keep_input * setup.table.keep_hidden < 1)
+        ],
     )
-    normalise: Normalisation = setting(
-        "none", "How far to prepare the inputs; each step includes those before it."
+    normalise: Normalisation = setting(  # type: ignore[assignment]
+        "auto", f"{_SCALING}. Of centre, decorrelate and equalise, each includes those before it"
     )
 
 

@@ -2,13 +2,13 @@
 
 import datetime
 import logging
+import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import tomli_w
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
@@ -16,7 +16,11 @@ from marki import limits
 from marki.bundled import SCENARIOS
 from marki.errors import MarkiError, suggestion
 from marki.settings.catalogue import catalogue, sections
+from marki.settings.ideal import imperfect_keys, with_ideal_values
 from marki.settings.scenario import Scenario
+from marki.settings.stored import FORMAT_VERSION, is_spelled_out
+from marki.settings.sweep import flattened
+from marki.settings.unused import of_a_run, refuse, unused_settings
 
 Overrides = Mapping[str, Any]
 """Settings by dotted key, such as ``{"training.epochs": 5, "faults.0.at_s": 60}``."""
@@ -31,27 +35,51 @@ def bundled_scenarios() -> dict[str, Path]:
 
 def load_scenario(source: ScenarioSource, overrides: Overrides | None = None) -> Scenario:
     """Read and check a scenario. Paths in `overrides` are relative to the working folder."""
-    if isinstance(source, Scenario):
-        scenario = source
-    elif isinstance(source, Mapping):
-        scenario = _validate(source, Path(), "")
-    else:
-        path = _find(source)
-        scenario = _validate(_read_toml(path), path.parent, f"{path}: ")
-    if overrides:
-        scenario = overridden(scenario, overrides)
+    before = read_scenario(source)
+    scenario = overridden(before, overrides) if overrides else before
     scenario.check_preset()
+    given, unused = by_dotted_key(overrides or {}), unused_settings(scenario)
+    # A row of a sweep runs alone too, and in a grid a setting need not count at every point.
+    if not scenario.sweep.vary or set(given) - {"seed"} != set(scenario.sweep.vary):
+        designer = {k: unused[k] for k in given if k in unused and k.startswith("designer.")}
+        refuse(of_a_run(unused) | designer)
+    for key in _superseded_changes(before, scenario, given):
+        logging.getLogger("marki").info(f"The scenario's {key} gives way to your settings.")
     return scenario
 
 
+def read_scenario(source: ScenarioSource) -> Scenario:
+    """A scenario whose values are each allowed, though they may not make a run together."""
+    if isinstance(source, Scenario):
+        return source
+    if isinstance(source, Mapping):
+        return _from_tables(source, Path(), "")
+    path = _find(source)
+    return _from_tables(_read_toml(path), path.parent, f"{path}: ")
+
+
 def overridden(scenario: Scenario, overrides: Overrides) -> Scenario:
-    """The scenario with some settings changed, checked against all but its preset's limits."""
+    """The scenario with some settings changed.
+
+    Its own settings give way where the changes leave them unused, and its imperfections where
+    the changes make the machine ideal.
+    """
+    given = by_dotted_key(overrides)
+    own = imperfect_keys() if given.get("machine.ideal") and not scenario.machine.ideal else []
+    tables = _tables_without(scenario, own)
+    for key, value in given.items():
+        _override(tables, key, value)
+    changed = _validate(tables, Path(), "")
+    if unused := unused_settings(changed).keys() - given.keys():
+        return _without(changed, unused - unused_settings(scenario).keys())
+    return changed
+
+
+def by_dotted_key(overrides: Overrides) -> dict[str, Any]:
+    """Overrides with no table among their values, and in Python's own types."""
     if not isinstance(overrides, Mapping):
         raise MarkiError('overrides must be a dict, such as {"training.epochs": 5}.')
-    tables = scenario.model_dump(exclude_unset=True)
-    for key, value in overrides.items():
-        _override(tables, key, value)
-    return _validate(tables, Path(), "")
+    return dict(flattened(_plain(overrides)))
 
 
 def scenario_for_data(
@@ -59,15 +87,29 @@ def scenario_for_data(
 ) -> Scenario:
     """The default scenario, on the user's own stimuli."""
     table = {"train": data, "test": test, "holdout": holdout}
-    return load_scenario({"title": Path(data).resolve().name[:200], "data": table})
+    return load_scenario({"title": Path(os.path.realpath(data)).name[:200], "data": table})
 
 
-def scenario_or_data(source: ScenarioSource, overrides: Overrides | None = None) -> Scenario:
-    """`load_scenario` for the commands that also take DATA in a scenario's place."""
+def scenario_or_data(source: ScenarioSource) -> ScenarioSource:
+    """For the commands that also take DATA in a scenario's place."""
     if isinstance(source, str | Path) and is_data(source):
         _say_which(source, "your own folder, not the bundled scenario of that name")
-        source = scenario_for_data(source)
-    return load_scenario(source, overrides)
+        return scenario_for_data(source)
+    return source
+
+
+def note_tables_of_other_commands(overrides: Overrides | None, *tables: str) -> None:
+    """One set of overrides may serve several commands, so these are not refused."""
+    commands = {"learners": "compare", "sweep": "sweep"}
+    for table in sorted({key.split(".")[0] for key in by_dotted_key(overrides or {})} & {*tables}):
+        logging.getLogger("marki").warning(f"Only marki {commands[table]} reads [{table}].")
+
+
+def files_named(source: ScenarioSource, scenario: Scenario) -> list[Path]:
+    """The scenario's own file, and the files and folders that it names."""
+    data, own = scenario.data, [Path(source)] if isinstance(source, str | Path) else []
+    named = [data.train, data.test, scenario.patchboard.file, *dict(scenario.measured).values()]
+    return own + [path for path in named if path]
 
 
 def is_data(source: str | Path) -> bool:
@@ -85,11 +127,6 @@ def parse_value(text: str) -> Any:
     except tomllib.TOMLDecodeError:
         return {"True": True, "False": False}.get(text, text)
     return text if isinstance(value, datetime.date | datetime.time) else value
-
-
-def to_toml(scenario: Scenario) -> str:
-    """Every setting spelled out, so that a later change of defaults cannot change the run."""
-    return tomli_w.dumps(scenario.model_dump(mode="json", exclude_none=True))
 
 
 def _find(name: str | Path) -> Path:
@@ -117,7 +154,10 @@ def _read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
-        raise MarkiError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from None
+        raise MarkiError(
+            f"{path}: this is not UTF-8 text. Save it as UTF-8. PowerShell's > writes UTF-16, so"
+            " there use: marki scenarios NAME --out FILE"
+        ) from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise MarkiError(
             f"{path}: this is not valid TOML: {error}. Put text in straight quotes, write"
@@ -125,11 +165,68 @@ def _read_toml(path: Path) -> dict[str, Any]:
         ) from None
 
 
-def _override(tables: dict[str, Any], key: str, value: Any) -> None:
+def _from_tables(given: Mapping[str, Any], folder: Path, place: str) -> Scenario:
+    tables = _plain(given)
+    if (version := tables.pop("format", 1)) not in range(1, FORMAT_VERSION + 1):
+        raise MarkiError(
+            f"{place}format is {version!r:.20}, and this marki reads up to {FORMAT_VERSION}."
+            " Upgrade marki."
+        )
+    scenario = _validate(tables, folder, place)
+    if not is_spelled_out(tables):
+        return scenario
+    # A stored scenario names everything, which is not the same as asking for it. In format 1,
+    # machine.ideal overruled the rest, and what did not apply was passed over.
+    if scenario.machine.ideal:
+        scenario = _without(
+            scenario, [k for k in imperfect_keys() if version == 1 or _is_default(scenario, k)]
+        )
+    if version == 1:
+        for part, file in tables.get("measured", {}).items():  # as Windows stored it
+            if file == f"measured\\{part}.csv" and getattr(scenario.measured, part):
+                scenario = overridden(
+                    scenario, {f"measured.{part}": folder / "measured" / f"{part}.csv"}
+                )
+        if not scenario.sweep.vary:
+            scenario = _without(scenario, of_a_run(unused_settings(scenario)))
+    return scenario
+
+
+def _is_default(scenario: Scenario, key: str) -> bool:
+    return bool(catalogue()[key].value_in(scenario) == catalogue()[key].default)
+
+
+def _superseded_changes(before: Scenario, after: Scenario, given: Overrides) -> list[str]:
+    if after is before:
+        return []
+    was, now = (dict(flattened(one.model_dump(exclude_unset=True))) for one in (before, after))
+    gone = (key for key in was if key not in now and key not in given and key in catalogue())
+    return [key for key in gone if not _is_default(before, key)]
+
+
+def _without(scenario: Scenario, keys: Iterable[str]) -> Scenario:
+    return _validate(_tables_without(scenario, keys), Path(), "")
+
+
+def _tables_without(scenario: Scenario, keys: Iterable[str]) -> dict[str, Any]:
+    tables = scenario.model_dump(exclude_unset=True)
+    for *steps, last in (key.split(".") for key in keys):
+        table: Any = tables
+        for step in steps:
+            table = table[int(step)] if isinstance(table, list) else table.get(step, {})
+        table.pop(last, None)
+    return tables
+
+
+def _plain(value: Any) -> Any:
+    """numpy's numbers, arrays and tuples are what Python programs have at hand."""
+    value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, Mapping):
-        for inner, inner_value in value.items():
-            _override(tables, f"{key}.{inner}", inner_value)
-        return
+        return {key: _plain(inner) for key, inner in value.items()}
+    return list(map(_plain, value)) if isinstance(value, list | tuple) else value
+
+
+def _override(tables: dict[str, Any], key: str, value: Any) -> None:
     *steps, last = key.split(".")
     table: Any = tables
     for step in steps:
@@ -144,16 +241,14 @@ def _override(tables: dict[str, Any], key: str, value: Any) -> None:
             table = None
     if not isinstance(table, dict):
         raise MarkiError(f"{key} is not a setting. Write section.key, or faults.0.key for a fault.")
-    # numpy's numbers and tuples are what Python programs have at hand.
-    value = value.tolist() if hasattr(value, "tolist") else value
     if value == "" and key in catalogue() and catalogue()[key].default is None:
         value = None  # TOML has no word for unset
-    table[last] = list(value) if isinstance(value, tuple) else value
+    table[last] = value
 
 
 def _validate(tables: Mapping[str, Any], folder: Path, place: str) -> Scenario:
     try:
-        return Scenario.model_validate(dict(tables), context={"folder": folder})
+        return with_ideal_values(Scenario.model_validate(tables, context={"folder": folder}))
     except ValidationError as error:
         problems = dict.fromkeys(_explain(problem) for problem in error.errors()[:10])
         raise MarkiError("\n".join(place + problem for problem in problems)) from None

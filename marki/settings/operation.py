@@ -5,7 +5,13 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from marki import limits
-from marki.settings.fields import Section, setting
+from marki.settings.fields import ON_PICTURES, Need, Section, setting, where
+
+_CORRECTING = where("procedure", "error-correction")
+_NOT_CAPPED = Need(
+    f"{ON_PICTURES.words}, if it is of the photocells or their light",
+    lambda setup: ON_PICTURES.met(setup) or not setup.table.kind.endswith(("photocell", "lamp")),
+)
 
 
 class Training(Section):
@@ -31,11 +37,16 @@ class Training(Section):
         status="assumed",
         ge=0,
         le=1,
+        needs=[where("start", "random")],
     )
     epochs: int = setting(30, "Passes over the training slides, at most", ge=0, le=limits.EPOCHS)
     stop_when_clean: bool = setting(True, "Stop once the epochs pass without a correction")
     clean_epochs: int = setting(
-        1, "How many such epochs it takes, in a row; noise can make one a fluke", ge=1, le=1000
+        1,
+        "How many such epochs it takes, in a row; noise can make one a fluke",
+        ge=1,
+        le=1000,
+        needs=[_CORRECTING, where("stop_when_clean", True)],
     )
     shuffle: bool = setting(True, "Show the slides in a new order each epoch")
     exposure_ms: float = setting(
@@ -46,17 +57,19 @@ class Training(Section):
         ge=1,
         le=3.6e6,
     )
-    pulse_ms: float = setting(
-        500.0,
-        "How long the motors run for a correction in the first epoch",
+    pulse_ms: float | None = setting(
+        None,
+        "How long the motors run for a correction in the first epoch. Unset: 500, or longer for"
+        " a motor that is very slow to start",
         unit="ms",
         status="assumed",
         ge=0.001,
         le=6e5,
     )
-    final_pulse_share: float = setting(
-        0.03,
-        "The pulse shortens geometrically to this by the last epoch; 1 keeps it constant",
+    final_pulse_share: float | None = setting(
+        None,
+        "The pulse shortens geometrically to this by the last epoch; 1 keeps it constant. Unset:"
+        " 0.03, or as much more as the motor needs to turn both ways",
         unit="share of pulse_ms",
         status="assumed",
         ideal=1.0,
@@ -71,6 +84,7 @@ class Training(Section):
         ideal=0.0,
         ge=0,
         le=1e6,
+        needs=[_CORRECTING],
     )
     trainer_error_share: float = setting(
         0.0,
@@ -79,6 +93,9 @@ class Training(Section):
         status="assumed",
         ge=0,
         le=1,
+        needs=[
+            Need("where there is a trainer", lambda setup: setup.table.procedure != "spontaneous")
+        ],
     )
 
 
@@ -96,7 +113,7 @@ FaultKind = Literal[
 class Fault(Section):
     """Something that breaks. A scenario may have any number of these tables."""
 
-    kind: FaultKind = setting(..., "What breaks")
+    kind: FaultKind = setting(..., "What breaks", needs=[_NOT_CAPPED])
     at_s: float = setting(0.0, "Machine time at which it breaks", unit="s", ge=0, le=1e11)
     after_training: bool = setting(False, "It breaks when training ends, before the scoring")
     for_s: float | None = setting(
@@ -108,8 +125,17 @@ class Fault(Section):
     fraction: float | None = setting(
         None, "A random share of them, in place of units", unit="share", ge=0, le=1
     )
-    stuck: Literal["on", "off"] = setting("on", "How a stuck A-unit relay is stuck")
-    brightness: float = setting(0.5, "What a dimming lamp dims to", unit="share", ge=0, le=1)
+    stuck: Literal["on", "off"] = setting(
+        "on", "How a stuck A-unit relay is stuck", needs=[where("kind", "stuck-relay")]
+    )
+    brightness: float = setting(
+        0.5,
+        "What a dimming lamp dims to",
+        unit="share",
+        ge=0,
+        le=1,
+        needs=[where("kind", "dimming-lamp")],
+    )
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:

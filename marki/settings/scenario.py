@@ -59,6 +59,13 @@ class Scenario(Section):
     def crossbar(self) -> bool:
         return self.machine.preset == "crossbar"
 
+    def code_style(self, classes: int) -> str:
+        """`response.code`, with auto decided."""
+        if self.response.code != "auto":
+            return self.response.code
+        lamps = limits.R_UNITS if self.crossbar else limits.MARK1_R_UNITS
+        return "binary" if classes <= 2 else "one-per-class" if classes <= lamps else "separated"
+
     def check_preset(self) -> None:
         """Refuse what the real machine could not do, before any slide is read."""
         if self.crossbar:

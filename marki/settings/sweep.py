@@ -49,7 +49,7 @@ class SweepSettings(Section):
     def _by_dotted_key(cls, table: Any, info: ValidationInfo) -> dict[str, list[Any]]:
         if not isinstance(table, Mapping):
             raise ValueError("write a table, such as { training.epochs = [5, 10] }")
-        return {key: _values(key, values, info) for key, values in _flattened(table)}
+        return {key: _values(key, values, info) for key, values in flattened(table)}
 
     @field_validator("measures", mode="before")
     @classmethod
@@ -78,11 +78,11 @@ def _inline_toml(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
-def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """TOML reads a key with dots and no quotes as tables within tables."""
     for key, inner in table.items():
         if isinstance(inner, Mapping):
-            yield from _flattened(inner, f"{prefix}{key}.")
+            yield from flattened(inner, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", inner
 

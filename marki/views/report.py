@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from marki.experiments.diagnosis import Finding
+from marki.experiments.schedule import suited_pulses
+from marki.hardware.parts import Parts
 from marki.records.entries import in_words
 from marki.records.folder import RunFolder
-from marki.settings.catalogue import catalogue, in_effect
+from marki.settings.catalogue import catalogue
 from marki.settings.scenario import Scenario
 from marki.views.exhibits import Exhibits
 from marki.views.learning import plot_learning
@@ -50,18 +52,22 @@ def report_page(
         recipe=folder.recipe,
         manifest=folder.manifest,
         journal=[(one.time_us / 1e6, in_words(one), one.time_us <= end_us) for one in journal],
-        settings=list(_settings(in_effect(folder.scenario))),
+        settings=list(_settings(folder.scenario, folder.parts)),
     )
 
 
-def _settings(scenario: Scenario) -> Iterator[dict[str, Any]]:
+def _settings(scenario: Scenario, parts: Parts) -> Iterator[dict[str, Any]]:
+    pulses = suited_pulses(scenario, parts.up_curve, parts.down_curve)
+    chosen = dict(zip(("training.pulse_ms", "training.final_pulse_share"), pulses, strict=True))
     for key, setting in catalogue().items():
-        if key.startswith(_NOT_OF_THIS_RUN) or (value := setting.value_in(scenario)) is None:
+        if key.startswith(_NOT_OF_THIS_RUN):
+            continue
+        if (value := chosen.get(key, setting.value_in(scenario))) is None:
             continue
         yield {
             "key": key,
             "value": f"{_spelt(value)} {setting.unit}",
-            "changed": value != setting.default,
+            "changed": setting.value_in(scenario) != setting.default,
             "status": setting.status_in(scenario),
             "meaning": setting.meaning.rstrip("."),
         }

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import threading
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -52,11 +53,16 @@ _STYLE = {
     "text.color": INK,
     "text.parse_math": False,  # a class may be called "$5"
 }
+_ONE_AT_A_TIME = threading.RLock()  # matplotlib's settings are global, and restored afterwards
 
 
 @contextlib.contextmanager
 def _styled() -> Iterator[None]:
-    with matplotlib.style.context(_STYLE, after_reset=True), warnings.catch_warnings():
+    with (
+        _ONE_AT_A_TIME,
+        matplotlib.style.context(_STYLE, after_reset=True),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", r"Glyph \d+|Matplotlib currently does not support")
         yield
 

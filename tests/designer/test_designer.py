@@ -24,6 +24,7 @@ def speckles(classes, side=20, each=2, framing="whole"):
 
 def design(stimuli, overrides=None):
     quick = {"designer": {"effort": 0.03}, "camera": {"side_cells": stimuli.recipe.side}}
+    quick["patchboard"] = {"wiring": "designed"}
     return design_board(load_scenario(quick, overrides), stimuli)
 
 

@@ -130,8 +130,11 @@ class PlainMachine:
     def wiper_v(self, unit):
         """By Millman's theorem, for the two halves of the track and the summing resistor."""
         pots = self.scenario.potentiometers
-        turns = round(self.shaft_deg[unit] / pots.travel_deg * pots.wire_turns)
-        lower = pots.track_kohm * (0.5 + turns / pots.wire_turns) or 1e-12
+        along = 0.5 + self.shaft_deg[unit] / pots.travel_deg
+        # One turn lies at the centre, and a shaft at its stop touches the terminal there.
+        turns = [0.5 + n / pots.wire_turns for n in range(-pots.wire_turns, pots.wire_turns)]
+        touched = along if along in (0, 1) else min(turns, key=lambda turn: abs(turn - along))
+        lower = pots.track_kohm * touched or 1e-12
         upper = pots.track_kohm - lower or 1e-12
         return (
             pots.range_v * (1 / upper - 1 / lower) / (1 / upper + 1 / lower + 1 / pots.summing_kohm)

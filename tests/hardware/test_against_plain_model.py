@@ -22,10 +22,18 @@ SMALL = {
 }
 
 
-@pytest.fixture(scope="module", params=[200, 45, 10], ids=["settled", "hurried", "in-transit"])
+CASES = {
+    "settled": {"training.exposure_ms": 200},
+    "hurried": {"training.exposure_ms": 45},
+    "in-transit": {"training.exposure_ms": 10},
+    "odd-turns": {"training.exposure_ms": 200, "potentiometers.wire_turns": 7},
+}
+
+
+@pytest.fixture(scope="module", params=CASES)
 def both(request):
     def new_trainer():
-        settings = SMALL | {"training.exposure_ms": request.param}
+        settings = SMALL | CASES[request.param]
         return trainer_for(speckles(6, 4, classes=3), settings, keep_activity=True)
 
     banks = new_trainer()

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from marki.experiments.training import learning_rate_v
+from marki.experiments.schedule import learning_rate_v
 from marki.hardware.machine import weights_v
 from tests.hardware.workbench import speckles, trainer_for
 
@@ -37,7 +37,9 @@ def test_plain_perceptron_on_400_pixels(preset, exposure_ms):
 
     pixels = (stimuli.train.light.reshape(60, 400) / 255 > 0.45).astype(int)
     expected = list(lecture_rule(pixels[shown], stimuli.train.labels[shown], 0.22))
-    assert learning_rate_v(trainer.scenario) == 0.22  # 6 deg/s for 0.5 s, of 300 deg and 22 V
+    assert (
+        learning_rate_v(trainer.scenario, trainer.parts) == 0.22
+    )  # 6 deg/s for 0.5 s, of 300 deg and 22 V
     assert trainer.machine.clock[0]["corrections"] > 50
     np.testing.assert_allclose(weights, expected, rtol=0, atol=1e-9)
 

@@ -53,7 +53,8 @@ def test_training_stops_after_clean_epochs(clean_epochs):
     assert [tape.correction.any() for tape in tapes[-clean_epochs - 1 :]] == [1] + [
         0
     ] * clean_epochs
-    assert len(trained(settings | {"training.stop_when_clean": False})[1]) == 60
+    never = {"training.stop_when_clean": False, "training.clean_epochs": 1}
+    assert len(trained(settings | never)[1]) == 60
 
 
 def test_a_fallible_trainer_errs_as_often_as_stated():

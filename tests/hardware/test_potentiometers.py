@@ -87,3 +87,33 @@ def test_a_random_start_fills_its_share_of_the_range():
     trainer = trainer_for(speckles(2, 20), settings)
     start_v = weights_v(trainer.machine, trainer.parts)
     assert -5.5 <= start_v.min() < -5 < 5 < start_v.max() <= 5.5
+
+
+@pytest.mark.parametrize("turns", [2, 3, 5, 7, 599, 600])
+def test_a_wiper_reaches_its_supply_and_never_passes_it(turns):
+    wound = {"potentiometers": {"wire_wound": True, "wire_turns": turns, "end_stops": True}}
+    assert after_pulses(wound, 30_000)[0] == 11 == -after_pulses(wound, -30_000)[0]
+    assert after_pulses(wound, 24_990)[0] <= 11
+
+
+@pytest.mark.parametrize("rate", [1e-7, 1e-6, 1e-5, 1e-4, 1e-3])
+def test_slow_decay_follows_its_exponential(rate):
+    trainer = trainer_for(
+        speckles(2, 20),
+        PERFECT | {"potentiometers.decay_per_s": rate, "training.start": "random"},
+    )
+    start_v = weights_v(trainer.machine, trainer.parts)
+    trainer.simulation.play(punch_tape(trainer.machine, np.zeros(4000, int)))
+    lost_v = start_v - weights_v(trainer.machine, trainer.parts)
+    expected_v = start_v * (1 - np.exp(-rate * 2000))
+    large = np.abs(start_v) > 0.1
+    assert lost_v[large] == pytest.approx(expected_v[large], rel=0.01, abs=5e-6)
+
+
+def test_gamma_drives_no_motor_past_its_speed():
+    three_lit = stimuli_of([[[255, 255], [255, 0]]], [1])
+    gamma = {"training": {"reinforcement": "gamma", "epochs": 1}, "patchboard.wiring": "one-to-one"}
+    trainer = trainer_for(three_lit, PERFECT | gamma)
+    trainer.train()
+    expected = 0.22 * np.array([1 / 4, 1 / 4, 1 / 4, -1, 1 / 4])
+    assert weights_v(trainer.machine, trainer.parts) == pytest.approx(expected, abs=1e-6)

@@ -4,12 +4,10 @@ import numpy as np
 
 from marki.experiments.building import build_parts
 from marki.experiments.training import Trainer
-from marki.settings.catalogue import imperfections
 from marki.settings.loading import load_scenario
 from marki.stimuli.slides import Recipe, Slides, Stimuli
 
-PERFECT = imperfections()
-"""Like machine.ideal, but single imperfections can be put back."""
+PERFECT = {"machine.ideal": True}
 
 
 def stimuli_of(light, labels, framing="whole"):

@@ -53,7 +53,7 @@ def test_the_page_is_whole_offline_and_holds_no_markup_or_folder_of_the_user(pag
         one["src"].startswith("data:") and one["alt"] for tag, one in page.tags if tag == "img"
     )
     assert str(ASSETS) not in page.html
-    for digest in (*weak.folder.manifest["sha256"].values(), weak.summary["weights_sha256"]):
+    for digest in (*weak.folder.manifest.sha256.values(), weak.summary["weights_sha256"]):
         assert digest in page.text
 
 

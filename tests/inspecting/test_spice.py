@@ -47,7 +47,7 @@ def assert_agreement(run, presentation, volts):
         {},
         {"training.exposure_ms": 55},
         LONG_PULSES | {"potentiometers.summing_kohm": 5},
-        LONG_PULSES | {"machine.ideal": True, "training.procedure": "forced"},
+        LONG_PULSES | {"machine.ideal": True},
         {"machine.preset": "crossbar", "potentiometers.decay_per_s": 0.05},
     ],
     ids=["default", "cells still moving", "heavy loading at the stops", "ideal", "crossbar"],

@@ -15,7 +15,8 @@ from marki.experiments.entrants import look
 from marki.experiments.training import Trainer
 from marki.learners.learner import Learner
 from marki.settings.catalogue import imperfections
-from marki.settings.loading import load_scenario, to_toml
+from marki.settings.loading import load_scenario
+from marki.settings.stored import to_toml
 
 LETTERS = {
     "data": {"generate": "letters", "classes": list("ABCDE"), "copies": 8, "test_copies": 8},

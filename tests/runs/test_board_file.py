@@ -71,7 +71,7 @@ def test_a_wrong_board_is_refused_by_line(tmp_path, old, new, complaint):
 @pytest.mark.parametrize("preset", ["mark1", "crossbar"])
 def test_a_runs_own_board_makes_the_same_run(preset):
     first = marki.run("alphabet", {"machine.preset": preset, "training.epochs": 3})
-    by_file = {"patchboard.file": first.folder.path / "board.csv", "patchboard.excitatory": 9}
+    by_file = {"patchboard.file": first.folder.path / "board.csv"}
     again = marki.run(first.scenario, by_file | {"response.code": "auto"})
     assert again.summary["weights_sha256"] == first.summary["weights_sha256"]
 

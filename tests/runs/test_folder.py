@@ -65,7 +65,7 @@ def test_nothing_is_replaced_without_force_and_force_spares_other_files(stored, 
 @pytest.mark.parametrize("name", ["scenario.toml", "board.csv"])
 def test_force_never_replaces_a_file_written_by_hand(tmp_path, name):
     (tmp_path / name).write_text("# mine")
-    for make in (marki.run, marki.compare, marki.sweep):
+    for make in (marki.run, marki.compare):
         with pytest.raises(marki.MarkiError, match=f"{name} is your own"):
             make("alphabet", out=tmp_path, force=True)
     assert (tmp_path / name).read_text() == "# mine"
@@ -118,21 +118,8 @@ def edited(stored, tmp_path, **changes):
 
 
 def test_a_newer_format_is_refused(stored, tmp_path):
-    with pytest.raises(marki.MarkiError, match="has format 99, and this marki reads up to 1"):
+    with pytest.raises(marki.MarkiError, match="has format 99, and this marki reads up to 2"):
         marki.load_run(edited(stored, tmp_path, format=99))
-
-
-def test_a_run_of_another_model_opens_and_its_replay_says_so(stored, tmp_path):
-    out = edited(stored, tmp_path, model=0)
-    shutil.rmtree(out / "checkpoints")
-    toml = out / "scenario.toml"
-    toml.write_text(toml.read_text().replace("backlash_deg = 0.1", "backlash_deg = 2.0"))
-    run = marki.load_run(out)
-    assert np.array_equal(run.trace.weights_v, marki.load_run(stored).trace.weights_v)
-    with pytest.raises(
-        marki.MarkiError, match="differs from its record: it ran under hardware model 0"
-    ):
-        run.weights_at(60)
 
 
 @settings(max_examples=150)

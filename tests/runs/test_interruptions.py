@@ -86,7 +86,7 @@ def test_a_disk_that_fills_at_any_write_leaves_no_finished_run(tmp_path, monkeyp
         assert not list(out.rglob(".*"))
         with pytest.raises(marki.MarkiError, match="unfinished|not a run folder"):
             marki.load_run(out)
-        if (out / "run.json").exists():
+        if (out / "scenario.toml").exists():
             last = (out / "epochs.csv").exists()
             run, resumed = marki.resume(out), resumed + 1
             assert run.summary["weights_sha256"] == whole.summary["weights_sha256"]

@@ -29,19 +29,12 @@ def test_curves_sampled_from_the_model_reproduce_its_run_and_travel_with_it(tmp_
         "motor_gains": {"potentiometer": range(512), "gain": parts.motor_gain},
         "r_offsets": {"r_unit": range(5), "offset_v": parts.offset_v},
     }
-    other_parameters = {
-        "camera": {"kohm_at_10_lux": 3, "exponent": 1.1, "spread": 0.5, "dark_kohm": 9},
-        "potentiometers": {
-            "speed_deg_per_s": 1,
-            "start_lag_ms": 99,
-            "speed_spread": 1,
-            "track_kohm": 99,
-        },
-        "response": {"offset_v": 3},
-    }
     measured = {name: sheet(bench / f"{name}.txt", **columns) for name, columns in files.items()}
-    run = marki.run("alphabet", RUN | other_parameters | {"measured": measured})
+    run = marki.run("alphabet", RUN | {"measured": measured})
     assert run.summary["weights_sha256"] == model.summary["weights_sha256"]
+    for key in ("camera.dark_kohm", "camera.spread", "response.offset_v"):
+        with pytest.raises(marki.MarkiError, match=f"{key} is 1.5, but it counts only"):
+            marki.run("alphabet", {"measured": measured, key: 1.5})
     assert catalogue()["camera.exponent"].status_in(run.scenario) == "measured"
     assert catalogue()["camera.exponent"].status_in(model.scenario) == "assumed"
 
@@ -73,6 +66,13 @@ def test_a_bent_track(tmp_path):
         ("track", {"angle_deg": [0, 270], "kohm": [0, 10]}, "must run from 0 to potentiometers"),
         ("track", {"angle_deg": [0, 300], "kohm": [10, 0]}, "kohm must rise"),
         ("track", {"angle_deg": [0, 300], "ohm": [0, 10]}, "no column is called kohm"),
+        ("track", {"angle_deg": [0, 300], "kohm": [0, 9], "n": [1, 2]}, "ignore the column n"),
+        (
+            "motor_travel",
+            {"pulse_ms": [1, 2], "angle_deg": [0, 9], "up_deg": [1, 2], "down_deg": [1, 2]},
+            "line 1: marki would ignore the column angle_deg",
+        ),
+        ("r_offsets", {"r_unit": [], "offset_v": []}, "lists no r_unit"),
         ("photocell", {"lux": [1], "kohm": [3]}, "at least two different values of lux"),
         ("photocell", {"lux": [1, 9], "kohm": [3, 4]}, "falling as lux rises"),
         ("photocell", {"lux": [1, 9], "kohm": [3, "?"]}, "line 3, column kohm"),

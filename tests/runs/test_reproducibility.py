@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 import marki
 from marki.experiments.recording import take_up, train_on_record
-from marki.experiments.scoring import weights_sha256
-from marki.hardware.machine import state, weights_v
+from marki.hardware.machine import state, weights_sha256, weights_v
 from marki.records.folder import RunFolder
 from tests.hardware.workbench import speckles, trainer_for
 
@@ -51,7 +50,7 @@ scenarios = st.fixed_dictionaries(
         "simulation.trace_values": st.sampled_from([200, 10_000]),
         "faults": st.lists(faults, max_size=5),
     }
-)
+).filter(lambda s: not (s["training.trainer_error_share"] and "spontaneous" in s.values()))
 
 
 def trained(settings):
@@ -87,7 +86,7 @@ def test_a_resumed_run_is_the_unbroken_run(settings, stops):
         assert resumed.summary["weights_sha256"] == weights_sha256(
             unrecorded.machine, unrecorded.parts
         )
-        np.testing.assert_equal(vars(resumed.trace), vars(unbroken.trace))
+        np.testing.assert_equal(vars(resumed.folder.trace), vars(unbroken.folder.trace))
         np.testing.assert_equal(vars(resumed.log()), vars(unbroken.log()))
 
 

@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from marki.errors import MarkiError
-from marki.settings.catalogue import catalogue, imperfections, in_effect
-from marki.settings.loading import bundled_scenarios, load_scenario, parse_value, to_toml
+from marki.settings.catalogue import catalogue, imperfections
+from marki.settings.loading import bundled_scenarios, load_scenario, parse_value
+from marki.settings.stored import to_toml
 
 TOML = """\
 title = "Café"
@@ -135,7 +136,7 @@ def test_a_bundled_scenario_explains_itself_and_survives_being_written_out(name)
 
 
 def test_only_decay_is_off_by_default_and_ideal_switches_all_off():
-    default, ideal = load_scenario({}), in_effect(load_scenario({"machine": {"ideal": True}}))
+    default, ideal = load_scenario({}), load_scenario({"machine": {"ideal": True}})
     for key, off in imperfections().items():
         setting = catalogue()[key]
         assert setting.status

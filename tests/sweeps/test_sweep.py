@@ -225,7 +225,7 @@ class TestGoingOn:
             marki.sweep(table, seeds=1, out=tmp_path / "out")
 
     def test_a_folder_of_other_files_is_refused(self, tmp_path):
-        (tmp_path / "results.csv").write_text("mine")
+        (tmp_path / "notes.txt").write_text("mine")
         with pytest.raises(MarkiError, match="already exists"):
             sweep(out=tmp_path)
 

@@ -37,8 +37,8 @@ def save(console: Console, /) -> dict[str, Any]:
     assert console.shelf
     if not session.tray:
         raise MarkiError("There is nothing to save yet. Teach the machine a drawing first.")
-    out = console.shelf.free_place(session.scenario.title)
-    session.save(out).write_report()
+    with console.shelf.free_place(session.scenario.title) as out:
+        session.save(out).write_report()
     console.unsaved, console.layout_serial = False, serial()
     return {"message": f"Saved in {out}, with its report."}
 

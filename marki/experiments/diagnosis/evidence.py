@@ -8,8 +8,8 @@ import numpy as np
 
 from marki.chance import stream
 from marki.experiments.glimpses import Glimpses, glimpse
+from marki.experiments.schedule import pulse_us
 from marki.experiments.training import Trainer
-from marki.hardware.potentiometers import travel_uv, uv_per_degree
 from marki.records.log import Log
 
 _MOST_SLIDES, _FEWEST_SLIDES = 600, 16
@@ -19,7 +19,7 @@ _SAMPLED_DEVICES = 2**24  # a large machine is shown fewer slides
 class Evidence:
     def __init__(self, trainer: Trainer, summary: Mapping[str, Any], logs: Iterable[Log]) -> None:
         self.scenario, self.parts, self.machine = trainer.scenario, trainer.parts, trainer.machine
-        self.stimuli, self.summary = trainer.stimuli, summary
+        self.stimuli, self.summary, self.epochs = trainer.stimuli, summary, trainer.epochs
         now_us = trainer.simulation.now_us
         self.journal = [entry for entry in trainer.simulation.journal if entry.time_us <= now_us]
         self.on_switches = self.stimuli.recipe.on_switches
@@ -49,10 +49,8 @@ class Evidence:
         total_us = sum(int(log.pulse_us[log.correction.any(axis=1)].sum()) for log in self._logs)
         return total_us // max(int(self.summary["corrections"]), 1)
 
-    def travel_deg(self, pulse_us: int) -> float:
-        """How far such a pulse turns the average motor upward."""
-        uv = travel_uv(self.machine.pots, 1.0, pulse_us)
-        return uv / uv_per_degree(self.scenario.potentiometers)
+    def pulse_us(self, epoch: int) -> int:
+        return pulse_us(self.scenario, self.parts, epoch)
 
     def _glimpse(self, *, settled: bool) -> Glimpses:
         machine = self.scenario, self.parts, self.machine

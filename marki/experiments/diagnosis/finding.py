@@ -1,6 +1,6 @@
 """A finding, and the remedies that several checks share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from marki import limits
@@ -18,15 +18,24 @@ class Finding:
     name: str
     evidence: str
     advice: str
-    remedies: list[Remedy]  # alternatives, the likeliest first
+    remedies: list[Remedy]  # alternatives, the best first
+    gains: list[float] = field(default_factory=list)  # the accuracy that each added in its trial
 
     @property
     def options(self) -> list[str]:
         """Each remedy as it is typed on the command line."""
         return [" ".join(map(_option, one, one.values())) for one in self.remedies]
 
+    @property
+    def outcomes(self) -> list[str]:
+        """How each remedy did. The first release tried none."""
+        words = [f"{100 * gain:+.0f} points in a short trial" for gain in self.gains]
+        return words or ["not tried"] * len(self.remedies)
+
 
 def _option(key: str, value: Any) -> str:
+    if value is None or isinstance(value, bool):
+        return f"--set {key}={'' if value is None else str(value).lower()}"
     if isinstance(value, list):
         return f'--set "{key}={value}"'  # some shells take bare brackets for a pattern
     return f"--set {key}={value:.10g}" if isinstance(value, float) else f"--set {key}={value}"

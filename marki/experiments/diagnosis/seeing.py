@@ -9,6 +9,7 @@ from marki.arrays import Array, Bools, Ints
 from marki.experiments.diagnosis.evidence import Evidence
 from marki.experiments.diagnosis.finding import (
     FLAWLESS,
+    GOOD,
     Finding,
     Remedy,
     designed_board,
@@ -46,6 +47,23 @@ def blank_or_flooded(case: Evidence) -> Iterator[Finding]:
             f" {brightest:.2f}, and the S-units switch at {case.scenario.s_units.threshold:g}.",
             "The S-units must switch between the figure and its ground; marki see shows both.",
             remedies + undone(case, *_OPTICS),
+        )
+
+
+def wrong_framing(case: Evidence) -> Iterator[Finding]:
+    """auto has tried both already."""
+    framing, test = case.scenario.camera.framing, case.summary["test_accuracy"]
+    if (
+        framing != "auto"
+        and min(case.summary["train_accuracy"], 1 if test is None else test) < GOOD
+    ):
+        yield Finding(
+            "wrong-framing",
+            f"camera.framing is {framing}.",
+            "Cropping to the figure hides its size and place."
+            if framing == "fit"
+            else "The machine must learn each figure anew at each size and place.",
+            [{"camera.framing": "whole" if framing == "fit" else "fit"}],
         )
 
 
@@ -105,7 +123,7 @@ def idle_a_units(case: Evidence) -> Iterator[Finding]:
         f"Of {len(activity):,} A-units, {silent.sum():,} fire for none of {len(case.light):,}"
         f" slides and {always_on.sum():,} for all of them.",
         "An A-unit tells slides apart only if it fires for some and not for others.",
-        remedies[:1] or designed_board(case),
+        remedies or designed_board(case),
     )
 
 

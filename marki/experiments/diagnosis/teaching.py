@@ -14,6 +14,24 @@ from marki.experiments.diagnosis.finding import (
 )
 
 
+def accuracy_fell(case: Evidence) -> Iterator[Finding]:
+    """Judged by the answers given in each epoch, and only beyond what chance explains."""
+    slides, training = len(case.stimuli.train), case.scenario.training
+    shares = [right / shown for shown, _, right, *_ in case.epochs if shown == slides]
+    if not shares or training.procedure == "spontaneous":
+        return
+    best, last = max(shares), shares[-1]
+    chance = 3 * ((best + last) * (2 - best - last) / 2 / slides) ** 0.5
+    if best - last > max(0.05, chance):
+        yield Finding(
+            "accuracy-fell",
+            f"The machine was right {best:.0%} of the time in epoch {shares.index(best) + 1:,},"
+            f" and only {last:.0%} in the last.",
+            "Something undid what it had learned.",
+            [{"training.epochs": shares.index(best) + 1}],
+        )
+
+
 def forced_training(case: Evidence) -> Iterator[Finding]:
     accuracy = case.summary["train_accuracy"]
     if case.scenario.training.procedure == "forced" and accuracy < GOOD:
@@ -51,22 +69,22 @@ def one_to_one(case: Evidence) -> Iterator[Finding]:
         )
 
 
-def too_few_a_units(case: Evidence, slides_per_unit: int) -> Iterator[Finding]:
+def too_few_a_units(case: Evidence) -> Iterator[Finding]:
     """An R-unit with a weight for each slide could have learned them all by heart."""
     summary, slides = case.summary, len(case.stimuli.train)
     a_units = case.a_units_per_r_unit
-    if not _stalled(case) or slides <= slides_per_unit * a_units:
+    if not _stalled(case) or slides <= a_units:
         return
     advice, remedies = "Give the machine more A-units.", more_units(case)
     if not case.scenario.crossbar:
-        advice = "On the Mark I an A-unit serves one R-unit only."
-        if designed := designed_board(case):
-            advice += " Make each count with a board chosen from the slides (marki wire saves one)."
-        advice += " The textbook's crossbar lets every R-unit use them all."
+        advice = (
+            "On the Mark I an A-unit serves one R-unit only. marki wire can make each one count,"
+            " and the textbook's crossbar lets every R-unit use them all."
+        )
         crossbar: Remedy = {"machine.preset": "crossbar"}
         if summary["r_units"] == 1:  # it has them all already
             crossbar["patchboard.association_units"] = 4 * limits.MARK1_A_UNITS
-        remedies += [*designed, crossbar]
+        remedies += [*designed_board(case), crossbar]
     yield Finding(
         "too-few-a-units",
         f"An R-unit has only {a_units:,} A-units with which to sort {slides:,} slides of"

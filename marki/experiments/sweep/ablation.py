@@ -4,7 +4,6 @@ from typing import Any
 
 from marki.errors import MarkiError
 from marki.settings.catalogue import catalogue, imperfections
-from marki.settings.hardware import REPLACED_BY_MEASURED
 from marki.settings.scenario import Scenario
 
 
@@ -20,12 +19,13 @@ def switches(scenario: Scenario) -> dict[str, dict[str, Any]]:
         if not key.startswith("training.") and catalogue()[key].value_in(scenario) != value
     }
     measured = {
-        f"measured.{part}": {f"measured.{part}": ""} | {k: off.pop(k) for k in keys if k in off}
-        for part, keys in REPLACED_BY_MEASURED.items()
-        if getattr(scenario.measured, part)
+        f"measured.{part}": {f"measured.{part}": ""}
+        | {key: off.pop(key) for key in list(off) if catalogue()[key].measured_by == part}
+        for part, file in scenario.measured
+        if file
     }
-    if scenario.machine.ideal or not (off or measured):
-        raise MarkiError("This machine has no imperfection to ablate. Set machine.ideal = false.")
+    if not (off or measured):
+        raise MarkiError("This machine has no imperfection to ablate. Switch some on.")
     return {key: {key: value} for key, value in off.items()} | measured
 
 

@@ -15,9 +15,9 @@ from marki.experiments.scoring import score
 from marki.experiments.sweep.plan import Inputs, Point
 from marki.experiments.training import Trainer
 from marki.hardware.board import Board
-from marki.hardware.machine import MODEL_VERSION
+from marki.hardware.model import MODEL_VERSION
 from marki.records.folder import RunFolder
-from marki.settings.loading import load_scenario
+from marki.settings.loading import read_scenario
 from marki.settings.scenario import Scenario
 from marki.stimuli import Stimuli, vary
 
@@ -73,7 +73,7 @@ def run_batch(batch: Batch, inputs: Inputs) -> list[Outcome]:
             originals[str(copy)], tables[table][setting] = tables[table][setting], str(copy)
         for seed in batch.seeds:
             try:
-                scenario = load_scenario(tables | {"seed": seed})
+                scenario = read_scenario(tables | {"seed": seed})
                 stimuli = stimuli or vary(inputs.clean, scenario.data)
                 out = scratch / f"seed-{seed}" if batch.keep_runs else None
                 outcomes.append(_run(scenario, stimuli, batch.wiring, out))
@@ -85,7 +85,7 @@ def run_batch(batch: Batch, inputs: Inputs) -> list[Outcome]:
 def design(batch: Batch, inputs: Inputs) -> Wiring | None:
     """The board of a batch's one seed. If that fails, each of its runs will try and say why."""
     try:
-        scenario = load_scenario(json.loads(batch.point.tables) | {"seed": batch.seeds[0]})
+        scenario = read_scenario(json.loads(batch.point.tables) | {"seed": batch.seeds[0]})
         return wire_board(scenario, vary(inputs.clean, scenario.data))
     except Exception:
         return None
@@ -97,9 +97,8 @@ def _run(scenario: Scenario, stimuli: Stimuli, wiring: Wiring | None, out: Path 
     if out is None:
         trainer.train()
         return Outcome(scenario.seed, score(trainer)[0])
-    train_on_record(trainer, RunFolder.create(out, scenario, stimuli, parts))
-    paths = (path for path in out.rglob("*") if path.is_file())
-    files = {path.relative_to(out).as_posix(): path.read_bytes() for path in paths}
+    train_on_record(trainer, folder := RunFolder.create(out, scenario, stimuli, parts))
+    files = folder.files()
     summary = json.loads(files["summary.json"])
     del summary["diagnosis"]  # it stays in the folder, so that rows are alike with and without one
     return Outcome(scenario.seed, summary, files=files)

@@ -6,21 +6,26 @@ import json
 import logging
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from marki import limits
 from marki.errors import MarkiError
+from marki.experiments.schedule import suited_pulses
 from marki.experiments.sweep.ablation import ablation
-from marki.hardware.machine import MODEL_VERSION
 from marki.progress import Progress
-from marki.settings.catalogue import imperfections, in_effect
+from marki.records.bench import fitted_motor
+from marki.settings.catalogue import imperfections
 from marki.settings.loading import overridden
 from marki.settings.scenario import Scenario
+from marki.settings.stored import spelled_out
 from marki.settings.sweep import SweepSettings, spelt
+from marki.settings.unused import changed_settings, of_a_run, refuse, unused_settings
 from marki.sheets import sheet_bytes
-from marki.stimuli import Stimuli, decode, unvaried
+from marki.stimuli import Recipe, Stimuli, decode, unvaried
+
+# Stored sweeps know their slides by a digest with these. The rest of a recipe shows in the light.
+_RECIPE_FIELDS = ("classes", "framing", "side", "size", "white", "features", "low", "high")
 
 
 @dataclass(frozen=True)
@@ -32,12 +37,8 @@ class Point:
     tables: str = ""  # the whole scenario as JSON, which means the same on any system
     inputs: str = ""  # the digest of its `Inputs`
     design: str | None = None  # for a designed board, the digest of all it depends on but the seed
+    digest: str = ""  # changes with anything but the seed that could change a result
     error: str | None = None  # why it cannot be run
-
-    @cached_property
-    def digest(self) -> str:
-        """Changes with anything but the seed that could change a result."""
-        return _digest(f"{MODEL_VERSION} {self.inputs} {self.tables}".encode())
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,20 @@ def combinations(scenario: Scenario) -> list[tuple[str, dict[str, Any]]]:
     ]
 
 
+def varied_scenarios(scenario: Scenario) -> list[tuple[str, dict[str, Any], Scenario]]:
+    """Each point's name, its settings, and the scenario that they make."""
+    single = scenario.model_copy(update={"seed": 0, "notes": "", "sweep": SweepSettings()})
+    return [(*one, overridden(single, one[1])) for one in combinations(scenario)]
+
+
+def point_digest(varied: Scenario, inputs: str) -> str:
+    """The same for every way of writing the same machine."""
+    tables = varied.model_dump(mode="json", exclude={"title", "learners"})
+    pulses = suited_pulses(varied, *fitted_motor(varied))
+    tables["training"] |= dict(zip(("pulse_ms", "final_pulse_share"), pulses, strict=True))
+    return _digest(f"{inputs} {json.dumps(tables)}".encode())
+
+
 def plan_sweep(scenario: Scenario, progress: Progress) -> Plan:
     """Check every point, then read their files, each only once.
 
@@ -85,15 +100,16 @@ def plan_sweep(scenario: Scenario, progress: Progress) -> Plan:
     hold, or whose files cannot be read, only fails.
     """
     seeds = range(scenario.seed, scenario.seed + scenario.sweep.seeds)
-    single = overridden(scenario, {"seed": seeds[-1]})  # refuses a last seed that is too large
-    single = single.model_copy(update={"seed": 0, "notes": "", "sweep": SweepSettings()})
-    checked = [(*one, overridden(single, one[1])) for one in combinations(scenario)]
-    reader, points = _Reader(progress), []
+    overridden(scenario, {"seed": seeds[-1]})  # refuses a last seed that is too large
+    checked = varied_scenarios(scenario)
+    reader, points, uses = _Reader(progress), [], []
     for name, settings, varied in checked:
         try:
             varied.check_preset()
-            tables = varied.model_dump_json(exclude_none=True)
-            points.append(Point(name, settings, tables, reader.read(varied), _design(varied)))
+            tables, inputs = json.dumps(spelled_out(varied)), reader.read(varied)
+            digest = point_digest(varied, inputs)
+            points.append(Point(name, settings, tables, inputs, _design(varied), digest))
+            uses.append((varied, reader.inputs[inputs].clean.recipe))
         except MarkiError as error:
             points.append(Point(name, settings, error=str(error)))
     if failed := [point for point in points if point.error]:
@@ -103,7 +119,21 @@ def plan_sweep(scenario: Scenario, progress: Progress) -> Plan:
             f"{len(failed):,} of {len(points):,} points cannot run, and the rest go on."
             f" The first is {failed[0].name}: {failed[0].error}"
         )
+    _refuse_what_never_counts(scenario, uses[:1] if scenario.sweep.ablate else uses)
     return Plan(scenario, points, seeds, reader.inputs)
+
+
+def _refuse_what_never_counts(scenario: Scenario, uses: list[tuple[Scenario, Recipe]]) -> None:
+    """A setting may be unused at some points of a grid, but not at all where it is changed."""
+    complaints, counted = dict[str, str](), set[str]()
+    for varied, recipe in uses:
+        unused = unused_settings(
+            varied, on_switches=recipe.on_switches, classes=len(recipe.classes)
+        )
+        complaints |= unused
+        counted |= changed_settings(varied) - unused.keys()
+    unused = {key: one for key, one in complaints.items() if key not in counted}
+    refuse(of_a_run(unused) | {key: unused[key] for key in scenario.sweep.vary if key in unused})
 
 
 def _design(scenario: Scenario) -> str | None:
@@ -125,7 +155,7 @@ class _Reader:
 
     def read(self, scenario: Scenario) -> str:
         """Add the scenario's inputs, and return their digest."""
-        paths = {f"measured.{part}": path for part, path in in_effect(scenario).measured}
+        paths = {f"measured.{part}": path for part, path in scenario.measured}
         paths["patchboard.file"] = scenario.patchboard.file
         files = {key: self._file(path) for key, path in paths.items() if path}
         slides_digest, clean = self._slides(scenario)
@@ -163,7 +193,8 @@ class _Reader:
         trays = [tray for tray in (clean.train, clean.test) if tray]
         self._slide_bytes += sum(tray.light.nbytes for tray in trays)
         arrays = [array.tobytes() for tray in trays for array in (tray.light, tray.labels)]
-        return _digest(json.dumps([vars(clean.recipe), clean.sha256]).encode(), *arrays), clean
+        recipe = {name: getattr(clean.recipe, name) for name in _RECIPE_FIELDS}
+        return _digest(json.dumps([recipe, clean.sha256]).encode(), *arrays), clean
 
 
 def _digest(*pieces: bytes) -> str:

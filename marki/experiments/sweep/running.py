@@ -11,9 +11,9 @@ from typing import Any
 
 from marki.errors import MarkiError
 from marki.experiments.sweep.batch import Batch, Outcome, Wiring, batches, design, run_batch
-from marki.experiments.sweep.plan import Plan, Point
+from marki.experiments.sweep.plan import Plan, Point, point_digest, varied_scenarios
 from marki.experiments.sweep.workers import Workers
-from marki.hardware.machine import MODEL_VERSION
+from marki.hardware.model import MODEL_VERSION, changes_since
 from marki.progress import Progress
 from marki.records.sweep_folder import Finished, SweepFolder
 
@@ -30,12 +30,10 @@ def run_sweep(
     plan: Plan,
     workers: Workers,
     folder: SweepFolder | None,
-    *,
-    force: bool,
     progress: Progress,
 ) -> list[Row]:
     """A row for each point and seed, in the plan's order whichever run ended first."""
-    finished = _still_valid(plan, folder) if folder and not force else {}
+    plan, finished = _continued(plan, folder) if folder and folder.exists else (plan, {})
     keep_runs = plan.scenario.sweep.keep_runs
     errors: dict[tuple[str, int], str] = {}
 
@@ -76,7 +74,8 @@ def run_sweep(
             "settings": point.settings,
             "seed": seed,
             **(summary or blank),
-            "out": str(folder.path / name) if summary and folder and folder.has_run(name) else None,
+            "title": summary and point.settings.get("title", plan.scenario.title),
+            "out": str(folder.home / name) if summary and folder and folder.has_run(name) else None,
             "error": None if summary else point.error or errors[point.digest, seed],
         }
 
@@ -119,15 +118,32 @@ def _shared_boards(
     return boards
 
 
-def _still_valid(plan: Plan, folder: SweepFolder) -> Finished:
-    """The runs of an earlier sweep there. This one may add to them, but never drops any."""
-    finished, digests = folder.finished(), {point.digest for point in plan.points}
-    if any(digest not in digests or seed not in plan.seeds for digest, seed in finished):
+def _continued(plan: Plan, folder: SweepFolder) -> tuple[Plan, Finished]:
+    """The runs of an earlier sweep there. This one may add to them, but never drops any.
+
+    Points keep the digests under which they were stored, by whichever release.
+    """
+    manifest, finished = folder.manifest, folder.finished()
+    stored = {point.name: point for point in manifest.points}
+    digests, outdated = {}, set()
+    for name, _, varied in varied_scenarios(folder.scenario):
+        with contextlib.suppress(KeyError, MarkiError):  # it had no runs, or has other files now
+            digests[point_digest(varied, stored[name].inputs)] = stored[name].digest
+            if changes_since(manifest.model, varied):
+                outdated.add(stored[name].digest)
+    kept = {digests[point.digest] for point in plan.points if point.digest in digests}
+    if any(digest not in kept or seed not in plan.seeds for digest, seed in finished):
         raise MarkiError(
             f"{folder.path} holds a sweep with other settings, seeds or data. Choose another name,"
             " or add --force to replace it."
         )
-    return finished
+    if outdated:
+        logging.getLogger("marki").info(
+            f"{len(outdated):,} points are run again, since the hardware's model has changed."
+        )
+    points = [replace(one, digest=digests.get(one.digest, one.digest)) for one in plan.points]
+    valid = {key: summary for key, summary in finished.items() if key[0] not in outdated}
+    return replace(plan, points=points), valid
 
 
 def _run_name(point: Point, seed: int) -> str:

@@ -66,6 +66,7 @@ class _Processes:
             batch_size=1,
             mmap_mode="c",  # large slides are shared, and numba must see them as writable
             initializer=_end_with_parent,
+            initargs=(os.getpid(),),
         )
         results = parallel(joblib.delayed(_paired)(work, *job) for job in jobs)
         try:
@@ -80,15 +81,18 @@ class _Processes:
                 results.close()
 
 
-def _end_with_parent() -> None:
+def _end_with_parent(parent: int) -> None:
     """The workers of a sweep that is killed would otherwise stay for minutes."""
+    import psutil
 
-    def watch(parent: int) -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+    def watch() -> None:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
         os._exit(1)
 
-    threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _paired(work: Callable[[Task, Load], Result], task: Task, load: Load) -> tuple[Task, Result]:

@@ -1,0 +1,203 @@
+"""What the files of a run folder must hold. Each check raises ValueError, and names the cause."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from marki import limits
+from marki.arrays import Array, expect
+from marki.hardware.board import EVERY_R_UNIT
+from marki.hardware.journal import Entry, device_count
+from marki.hardware.operator import Procedure
+from marki.hardware.parts import Parts
+from marki.records.log import Log
+from marki.stimuli.slides import Recipe, Slides
+
+Count = Annotated[int, Field(ge=0, lt=2**62)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Seconds = Annotated[float, Field(ge=0, lt=2**62 / 1e6)]
+
+_LATEST_US = 2**62
+_HUGE = 1e12  # beyond any setting or bench data, and far from overflowing
+_STATE_FIELDS = (
+    *("now_us", "presentations", "corrections", "shown", "felt", "since_us", "on_switches"),
+    *("pulse_start_us", "turned_until_us", "moved"),
+)
+
+
+class Document(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def read(cls, text: str) -> Any:
+        try:
+            return cls.model_validate_json(text)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            place = ".".join(map(str, problem["loc"]))
+            raise ValueError(f"{place}: {problem['msg']}".lstrip(": ")) from None
+
+
+class Manifest(Document):
+    """run.json"""
+
+    format: Count
+    model: Count
+    software: dict[str, str]
+    recipe: Recipe
+    has_test: bool
+    notes: list[str]
+    sha256: dict[str, str]
+    comparison: bool = False
+
+
+class _Finding(Document):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str
+    evidence: str
+    advice: str
+    remedies: list[dict[str, Any]]
+    gains: list[float] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _a_gain_each(self) -> Self:
+        require(len(self.gains) in (0, len(self.remedies)), "a remedy lacks its gain")
+        return self
+
+
+class Summary(Document):
+    """summary.json"""
+
+    title: str
+    classes: list[str]
+    train_accuracy: Share
+    train_lamp_accuracy: Share
+    test_accuracy: Share | None
+    test_lamp_accuracy: Share | None
+    epochs: Count
+    presentations: Count
+    corrections: Count
+    machine_time_s: Seconds
+    train_wall_s: Seconds
+    learning_rate: float
+    a_units: Count
+    r_units: Count
+    potentiometers: Count
+    journal_entries_not_reached: Count
+    weights_sha256: str
+    diagnosis: list[_Finding]
+
+
+class Journal(Document):
+    entries: list[Entry]
+
+
+def require(holds: Any, otherwise: str) -> None:
+    if not holds:
+        raise ValueError(otherwise)
+
+
+def check_recipe(recipe: Recipe) -> None:
+    require(2 <= recipe.side <= limits.RETINA_SIDE, "side is out of range")
+    require(0.1 <= recipe.size <= 1, "size is out of range")
+    require(len(recipe.features) == len(recipe.low) == len(recipe.high), "a feature lacks its bar")
+    require(recipe.on_switches == bool(recipe.features), "the framing does not fit the features")
+
+
+def check_parts(parts: Parts, recipe: Recipe) -> None:
+    board, cells = parts.board, recipe.side**2
+    require(board.side == recipe.side, "it does not agree with run.json")
+    expect("code", parts.code, "b", (len(recipe.classes), None))
+    expect("threshold", board.threshold, "i", (None,), -limits.LEADS, limits.LEADS)
+    a_units, r_units, leads = len(board.threshold), parts.code.shape[1], board.lead_cell.size
+    require(a_units and r_units, "the machine has no units")
+    expect("r_unit", board.r_unit, "i", (a_units,), EVERY_R_UNIT, r_units - 1)
+    expect("lead_cell", board.lead_cell, "i", (leads,), 0, cells - 1)
+    expect("lead_unit", board.lead_unit, "i", (leads,), 0, a_units - 1)
+    expect("lead_sign", board.lead_sign, "i", (leads,), -1, 1)
+    for name in ("cell_curve", "up_curve", "down_curve", "track_curve"):
+        expect(name, curve := getattr(parts, name), "f", (2, None), 0, _HUGE)
+        require(curve.shape[1] > 1 and (np.diff(curve[0]) > 0).all(), f"{name} is no curve")
+    lux, kohm = parts.cell_curve
+    require((lux > 0).sum() > 1 and kohm.all() and parts.track_curve[1, -1], "a resistance is 0")
+    expect("cell_gain", parts.cell_gain, "f", (cells,), 0, _HUGE)
+    expect("motor_gain", parts.motor_gain, "f", (int(parts.wired.sum()),), 0, _HUGE)
+    expect("start_v", parts.start_v, "f", parts.motor_gain.shape, -_HUGE, _HUGE)
+    expect("offset_v", parts.offset_v, "f", (r_units,), -_HUGE, _HUGE)
+    expect("noise_keys", parts.noise_keys, "i", (2,), 0)
+
+
+def check_slides(slides: Slides, recipe: Recipe) -> None:
+    expect("light", slides.light, "u", (None, recipe.side, recipe.side), 0, 255)
+    count = len(slides.light)
+    require(count, "it holds no slide")
+    expect("labels", slides.labels, "i", (count,), 0, len(recipe.classes) - 1)
+    expect("names", slides.names, "U", (count,))
+    if slides.columns is not None:
+        expect("columns", slides.columns, "f", (count, len(recipe.features)), -np.inf, np.inf)
+    if slides.originals is not None:
+        indices, pictures = slides.originals
+        expect("original_indices", indices, "i", (None,), 0, count - 1)
+        expect("original_pictures", pictures, "u", (len(indices), None, None), 0, 255)
+        require(pictures.size, "it holds an empty picture")
+
+
+def check_log(log: Log, parts: Parts, slides: int) -> None:
+    rows, last_class = (len(log),), len(parts.code) - 1
+    expect("start_us", log.start_us, "i", rows, 0, _LATEST_US)
+    require((np.diff(log.start_us) > 0).all(), "its times are out of order")
+    expect("slide", log.slide, "i", rows, 0, slides - 1)
+    expect("taught", log.taught, "i", rows, 0, last_class)
+    expect("answer", log.answer, "i", rows, 0, last_class)
+    expect("procedure", log.procedure, "u", rows, 0, max(Procedure))
+    expect("pulse_us", log.pulse_us, "i", rows, 0, 2**31)
+    expect("bits", log.lamps, "b", (*rows, len(parts.offset_v)))
+
+
+def check_entry(entry: Entry, parts: Parts) -> None:
+    count, cells = device_count(entry.kind, parts), len(parts.cell_gain)
+    allowed = {
+        "lamp": 0 <= entry.value <= 1,
+        "moved-lead": 0 <= entry.value < cells,
+        "turned-knob": abs(entry.value) < _HUGE,
+    }
+    require(0 <= entry.time_us < _LATEST_US, f"the time {entry.time_us} is out of range")
+    require(all(0 <= unit < count for unit in entry.units), f"a {entry.kind} entry names no device")
+    require(
+        allowed.get(entry.kind, abs(entry.value) == 1), f"{entry.value} is no {entry.kind} value"
+    )
+
+
+def check_state(saved: Mapping[str, Array], fresh: Mapping[str, Array]) -> None:
+    """`fresh` is the state of the same machine, newly assembled."""
+    for name, array in fresh.items():
+        require(saved[name].dtype == array.dtype, f"{name} holds values of another type")
+        expect(name, saved[name], array.dtype.kind, array.shape, -_LATEST_US, _LATEST_US)
+        for field in array.dtype.names or ():
+            if field in _STATE_FIELDS:
+                expect(field, saved[name][field], "i", (1,), -_LATEST_US, _LATEST_US)
+            else:
+                same = np.allclose(saved[name][field], array[field], rtol=1e-9, atol=0)
+                require(same, f"its {field} is not that of this run's scenario.toml")
+    clock, ring = saved["clock"][0], saved["transit.spec"][0]
+    expect("board.cell", saved["board.cell"], "i", (None,), 0, len(fresh["cells.light"]) - 1)
+    require(
+        0 <= clock["corrections"] <= clock["presentations"] == ring["shown"], "its counts differ"
+    )
+    require(0 <= ring["shown"] - ring["felt"] <= len(fresh["transit.at_us"]), "its counts differ")
+    require(max(0, saved["cells.spec"][0]["since_us"]) <= clock["now_us"], "its times differ")
+
+
+def check_trace(arrays: Mapping[str, Array], parts: Parts) -> None:
+    expect("time_us", arrays["time_us"], "i", (None,), 0, _LATEST_US)
+    rows = len(arrays["time_us"])
+    expect("presentation", arrays["presentation"], "i", (rows,), 0, _LATEST_US)
+    expect("wiper_uv", arrays["wiper_uv"], "i", (rows, len(parts.motor_gain)))
+    expect("stride", arrays["stride"], "i", (), 1, 2**40)
+    in_order = (np.diff(arrays["time_us"]) > 0).all() and (
+        np.diff(arrays["presentation"]) >= 0
+    ).all()
+    require(rows and in_order and arrays["presentation"][0] == 0, "its instants are out of order")
