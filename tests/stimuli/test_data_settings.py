@@ -5,7 +5,8 @@ import pytest
 from marki.bundled import ASSETS
 from marki.errors import MarkiError
 from marki.settings.data import Data
-from marki.settings.loading import load_scenario, to_toml
+from marki.settings.loading import load_scenario
+from marki.settings.stored import to_toml
 
 SOURCES = {
     "letters": {"generate": "letters", "classes": ["A", "B", "C"]},
