@@ -1,6 +1,8 @@
 """Where in DATA the training set lies, and the test set."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from marki.errors import MarkiError
@@ -26,10 +28,10 @@ def locate(path: Path, subset: str | None) -> Split:
     folders, files = listing(path)
     if images := [file for file in idx_files(path).values() if is_idx_images(file.name)]:
         return _one_set(path, images, subset)
-    folders = [folder for folder in folders if any(walk(path, folder))]
     if split := _split_folders(path, folders):
         train, test = split
         return _inside(train, subset), test and _inside(test, subset)
+    folders = list(islice(_filled(path, folders), 2))  # enough to tell none, one and many
     if not has_class_pictures(path) and not is_result_folder(files):
         if holds_arrays(path):
             return _with_own_test(path)
@@ -48,12 +50,18 @@ def _with_own_test(path: Path) -> Split:
     return path, path if holds_arrays(path) and has_test_arrays(path) else None
 
 
+def _filled(path: Path, folders: list[str]) -> Iterator[str]:
+    """Those that hold anything of the user's."""
+    return (folder for folder in folders if any(walk(path, folder)))
+
+
 def _split_folders(path: Path, folders: list[str]) -> Split | None:
     """Such as train/ and test/, or seg_train/ and seg_test/."""
-    for words, by_role in sorted(_by_set([path / folder for folder in folders]).items()):
+    parts = _filled(path, [folder for folder in folders if parse_name(folder).role])
+    for words, by_role in sorted(_by_set([path / part for part in parts]).items()):
         train, test = first_of(TRAIN, by_role), first_of(TEST, by_role)
         # Among other vehicles, "train" is just a class.
-        nested = train and any(any(walk(train, folder)) for folder in listing(train)[0])
+        nested = train and any(_filled(train, listing(train)[0]))
         if train and ((test and nested) if words else (test or nested)):
             return train, test
     return None
