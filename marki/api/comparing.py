@@ -1,5 +1,6 @@
 """The hardware beside the software learners."""
 
+import contextlib
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from marki.api.pairs import Pair, as_source
 from marki.api.run import Run
 from marki.api.running import destination, resumable
 from marki.arrays import Array
@@ -49,7 +51,6 @@ class Comparison:
         """Train everyone. The run's summary is written last, since it marks the folder finished."""
         self._contest = contest
         hardware = contest.train(folder, progress)
-        self.scenario = contest.scenario
         self.summary: dict[str, Any] = contest.summary(progress) | {"out": None}
         self.rows = {row["name"]: row for row in self.summary["learners"]}
         self.curves = {one.name: np.array(one.curve).reshape(-1, 2) for one in contest.entrants}
@@ -58,7 +59,7 @@ class Comparison:
         folder.write_json("summary.json", hardware)
 
     def _opened(self, folder: RunFolder) -> Self:
-        self.run = Run(folder)
+        self.run, self.scenario = Run(folder), folder.scenario
         self.summary["out"] = self.run.summary["out"]
         return self
 
@@ -148,7 +149,7 @@ class Comparison:
 
 
 def compare(
-    scenario: ScenarioSource,
+    scenario: ScenarioSource | Pair,
     overrides: Overrides | None = None,
     *,
     out: str | Path | None = None,
@@ -157,12 +158,17 @@ def compare(
 ) -> Comparison:
     """Train the hardware, and the software learners on the very activity that it saw.
 
-    `scenario` may also be a folder per class, an IDX file or a CSV table.
+    `scenario` may also be a folder per class, a data set, a table or (X, y).
     """
-    source, scenario = scenario, load_scenario(scenario_or_data(scenario), overrides)
-    note_tables_of_other_commands(overrides, "sweep")
-    refuse({k: one for k, one in unused_settings(scenario).items() if k.startswith("learners.")})
-    with destination(out, "comparison", force=force, inputs=files_named(source, scenario)) as place:
+    with contextlib.ExitStack() as stack:
+        source = scenario_or_data(as_source(scenario, stack))
+        scenario = load_scenario(source, overrides)
+        note_tables_of_other_commands(overrides, "sweep")
+        refuse(
+            {k: one for k, one in unused_settings(scenario).items() if k.startswith("learners.")}
+        )
+        inputs = files_named(source, scenario)
+        place = stack.enter_context(destination(out, "comparison", force=force, inputs=inputs))
         stimuli = stimuli_for(scenario, progress)
         parts = build_parts(scenario, stimuli, progress)
         contest = Contest(scenario, stimuli, parts)

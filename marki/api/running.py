@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from marki.api.pairs import Pair, as_file
 from marki.api.run import Run
 from marki.experiments.building import build_parts, stimuli_for
 from marki.experiments.recording import take_up, train_on_record
@@ -46,18 +47,20 @@ def run(
 
 
 def train(
-    data: str | Path,
+    data: str | Path | Pair,
     overrides: Overrides | None = None,
     *,
-    test: str | Path | None = None,
+    test: str | Path | Pair | None = None,
     holdout: float | None = None,
     out: str | Path | None = None,
     force: bool = False,
     progress: Progress = unwatched,
 ) -> Run:
-    """`run` without a scenario: `data` is a folder per class, an IDX file or a CSV table."""
-    scenario = scenario_for_data(data, test=test, holdout=holdout)
-    return run(scenario, overrides, out=out, force=force, progress=progress)
+    """`run` without a scenario: `data` is a folder per class, a data set, a table or (X, y)."""
+    with contextlib.ExitStack() as stack:
+        tested = None if test is None else as_file(test, "test", stack)
+        scenario = scenario_for_data(as_file(data, "train", stack), test=tested, holdout=holdout)
+        return run(scenario, overrides, out=out, force=force, progress=progress)
 
 
 def resume(path: str | Path, *, progress: Progress = unwatched) -> Run:

@@ -1,11 +1,13 @@
 """Sweeps: plan, run, tabulate, report."""
 
 import contextlib
+import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from marki.api.pairs import Pair, as_source
 from marki.errors import MarkiError
 from marki.experiments.sweep.plan import plan_sweep
 from marki.experiments.sweep.results import Results
@@ -54,7 +56,7 @@ class Sweep(Results):
 
 
 def sweep(
-    scenario: ScenarioSource,
+    scenario: ScenarioSource | Pair,
     overrides: Overrides | None = None,
     *,
     vary: Grid | None = None,
@@ -67,26 +69,29 @@ def sweep(
     force: bool = False,
     progress: Progress = unwatched,
 ) -> Sweep:
-    """Run a scenario, or DATA, at every point of a grid and with several seeds.
+    """Run a scenario, DATA or (X, y) at every point of a grid and with several seeds.
 
     `vary`, `seeds`, `ablate` and `keep_runs` take the place of those in the [sweep] table. The
     work goes to `jobs` processes (by default one for each core) or to a Dask `scheduler`.
     Files are written only to `out`; a sweep that is already there is continued.
     """
-    out, source = folder_of(scenario) if out is None else Path(out), scenario
-    scenario = swept_scenario(
-        scenario, overrides, vary=vary, seeds=seeds, ablate=ablate, keep_runs=keep_runs
-    )
-    if scenario.sweep.keep_runs and not out:
-        raise MarkiError("keep_runs needs somewhere to keep them. Give out as well.")
-    # Going on from a sweep's own scenario.toml loses nothing.
-    inputs = files_named(source if force and not folder_of(source) else scenario, scenario)
-    with _folder(out, force, inputs) as folder, hire(jobs, scheduler) as workers:
-        rows = run_sweep(plan_sweep(scenario, progress), workers, folder, progress)
-        result = Sweep(scenario, rows, folder.home if folder else None)
-        if folder:
-            _write_results(result, folder.path)
-            folder.mark_ended()
+    with contextlib.ExitStack() as stack:
+        source = as_source(scenario, stack)
+        out = folder_of(source) if out is None else Path(out)
+        scenario = swept_scenario(
+            source, overrides, vary=vary, seeds=seeds, ablate=ablate, keep_runs=keep_runs
+        )
+        if scenario.sweep.keep_runs and not out:
+            raise MarkiError("keep_runs needs somewhere to keep them. Give out as well.")
+        # Going on from a sweep's own scenario.toml loses nothing.
+        inputs = files_named(source if force and not folder_of(source) else scenario, scenario)
+        with _folder(out, force, inputs) as folder, hire(jobs, scheduler) as workers:
+            rows = run_sweep(plan_sweep(scenario, progress), workers, folder, progress)
+            result = Sweep(scenario, rows, folder.home if folder else None)
+            if folder:
+                _write_results(result, folder.path)
+                folder.mark_ended()
+        weakref.finalize(result, stack.pop_all().close)  # its scenario names the pair's file
     return result
 
 

@@ -17,6 +17,7 @@ from marki.errors import MarkiError
 from marki.files import already_there, move, refuse_to_lose_inputs
 from marki.interruption import ctrl_c_held
 from marki.settings.hardware import Measured
+from marki.settings.loading import PAIR_FILES
 
 Kind = Literal["run", "comparison", "sweep"]
 
@@ -29,7 +30,7 @@ _RUN = (
     *("train-slides.npz", "test-slides.npz", "trace.npz", "machine.npz", "scores.npz"),
     *(f"log/{NUMBERED}", f"checkpoints/{NUMBERED}"),
     *(f"measured/{part}.csv" for part in Measured.model_fields),
-    *("parts.npz", "run.json"),
+    *(*PAIR_FILES.values(), "parts.npz", "run.json"),
 )
 _BESIDE_A_RUN = (
     *("learners.csv", "curves.csv", "trace-*.npz", "curves.png", "weights.png", "sizes.png"),
@@ -38,7 +39,7 @@ _BESIDE_A_RUN = (
 _SWEEP = (
     *("report.html", "results.csv", "points.csv", "ablation.csv", "plot.png"),
     *(f"runs/*/seed-*/{name}" for name in _RUN),
-    *("runs.jsonl", "scenario.toml", "sweep.json"),
+    *(*PAIR_FILES.values(), "runs.jsonl", "scenario.toml", "sweep.json"),
 )
 _FILES = {"run": _RUN, "comparison": (*_RUN, *_BESIDE_A_RUN), "sweep": _SWEEP}
 

@@ -30,7 +30,6 @@ from marki.records.log import Log
 from marki.records.store import Store
 from marki.records.trace import Trace
 from marki.settings.scenario import Scenario
-from marki.settings.stored import to_toml
 from marki.stimuli.slides import Recipe, Slides, Stimuli
 
 FORMAT_VERSION = 2
@@ -53,6 +52,7 @@ class RunFolder(Store):
         parts: Parts,
         *,
         comparison: bool = False,
+        with_pairs: bool = True,
     ) -> Self:
         """Store all that is known before training, in a place that was `claimed`.
 
@@ -69,7 +69,7 @@ class RunFolder(Store):
             "measured": scenario.measured.model_copy(update=copies),
             "patchboard": scenario.patchboard.model_copy(update=board),
         }
-        folder.write_text("scenario.toml", to_toml(scenario.model_copy(update=own_files)))
+        folder.write_scenario(scenario.model_copy(update=own_files), with_pairs=with_pairs)
         return folder
 
     @classmethod

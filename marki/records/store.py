@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -17,8 +18,9 @@ from numpy.lib.format import read_array
 from marki.arrays import Array
 from marki.errors import MarkiError
 from marki.files import replacing
-from marki.settings.loading import read_scenario
+from marki.settings.loading import PAIR_FILES, read_scenario
 from marki.settings.scenario import Scenario
+from marki.settings.stored import to_toml
 
 # What json, zipfile, numpy and our own constructors raise when a file is not what it should be.
 _DAMAGE = (
@@ -38,6 +40,16 @@ class Store:
         with self._reading("scenario.toml") as path:
             path.stat()  # a missing file is damage, not the name of a bundled scenario
             return read_scenario(path)
+
+    def write_scenario(self, scenario: Scenario, *, with_pairs: bool = True) -> None:
+        copies = {}
+        for role, name in PAIR_FILES.items() if with_pairs else ():
+            if (source := getattr(scenario.data, role)) and source.name == name and source.exists():
+                with replacing(self.path / name) as draft:
+                    shutil.copyfile(source, draft)
+                copies[role] = Path(name)
+        data = scenario.data.model_copy(update=copies)
+        self.write_text("scenario.toml", to_toml(scenario.model_copy(update={"data": data})))
 
     def write_text(self, name: str, text: str) -> None:
         with replacing(self.path / name) as draft:

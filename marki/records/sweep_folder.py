@@ -86,7 +86,7 @@ class SweepFolder(Store):
         """Begin or go on with a sweep, and yield the function that writes runs down."""
         with ctrl_c_held():
             self.write_json("sweep.json", {"format": FORMAT_VERSION, **manifest, "finished": False})
-            self.write_text("scenario.toml", to_toml(scenario))
+            self.write_scenario(scenario)
             self.write_text("runs.jsonl", _lines(finished))
         with (self.path / "runs.jsonl").open("a", encoding="utf-8") as log:
             try:

@@ -29,6 +29,10 @@ ScenarioSource = str | Path | Mapping[str, Any] | Scenario
 """A bundled scenario's name, a TOML file, its tables as a dict, or a scenario already read."""
 
 
+PAIR_FILES = {"train": "pair-train.npz", "test": "pair-test.npz"}
+"""(X, y) from Python has no file of its own, so a result's folder keeps it under these names."""
+
+
 def bundled_scenarios() -> dict[str, Path]:
     return {path.stem: path for path in sorted(SCENARIOS.glob("*.toml"))}
 
@@ -87,7 +91,10 @@ def scenario_for_data(
 ) -> Scenario:
     """The default scenario, on the user's own stimuli."""
     table = {"train": data, "test": test, "holdout": holdout}
-    return load_scenario({"title": Path(os.path.realpath(data)).name[:200], "data": table})
+    name = Path(os.path.realpath(data)).name[:200]
+    return load_scenario(
+        {"title": "(X, y)" if name == PAIR_FILES["train"] else name, "data": table}
+    )
 
 
 def scenario_or_data(source: ScenarioSource) -> ScenarioSource:
@@ -109,7 +116,7 @@ def files_named(source: ScenarioSource, scenario: Scenario) -> list[Path]:
     """The scenario's own file, and the files and folders that it names."""
     data, own = scenario.data, [Path(source)] if isinstance(source, str | Path) else []
     named = [data.train, data.test, scenario.patchboard.file, *dict(scenario.measured).values()]
-    return own + [path for path in named if path]
+    return own + [path for path in named if path and path.name not in PAIR_FILES.values()]
 
 
 def is_data(source: str | Path) -> bool:

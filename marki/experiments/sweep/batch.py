@@ -97,7 +97,8 @@ def _run(scenario: Scenario, stimuli: Stimuli, wiring: Wiring | None, out: Path 
     if out is None:
         trainer.train()
         return Outcome(scenario.seed, score(trainer)[0])
-    train_on_record(trainer, folder := RunFolder.create(out, scenario, stimuli, parts))
+    folder = RunFolder.create(out, scenario, stimuli, parts, with_pairs=False)
+    train_on_record(trainer, folder)
     files = folder.files()
     summary = json.loads(files["summary.json"])
     del summary["diagnosis"]  # it stays in the folder, so that rows are alike with and without one

@@ -87,7 +87,8 @@ def varied_scenarios(scenario: Scenario) -> list[tuple[str, dict[str, Any], Scen
 
 def point_digest(varied: Scenario, inputs: str) -> str:
     """The same for every way of writing the same machine."""
-    tables = varied.model_dump(mode="json", exclude={"title", "learners"})
+    files = {"data": {"train", "test"}}  # known by what they hold, wherever they are
+    tables = varied.model_dump(mode="json", exclude={"title": True, "learners": True, **files})
     pulses = suited_pulses(varied, *fitted_motor(varied))
     tables["training"] |= dict(zip(("pulse_ms", "final_pulse_share"), pulses, strict=True))
     return _digest(f"{inputs} {json.dumps(tables)}".encode())
