@@ -64,7 +64,8 @@ def train(
 ) -> None:
     """Train on your own pictures or table.
 
-    DATA is a folder with a folder of pictures for each class, an IDX images file or a CSV table.
+    DATA is a folder with a folder of pictures for each class, a CSV table, a data set in IDX,
+    NPZ or NPY files, or a ZIP of any of these.
     """
     with options.folder_for(out, data) as out, progress_bars() as progress:
         result = marki.train(

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from marki import limits
-from marki.settings.fields import Location, Section, setting
+from marki.settings.fields import ON_PICTURES, Location, Need, Section, Setup, setting, where
 
 Typeface = Literal[
     "sans", "sans-bold", "sans-italic", "serif", "serif-bold", "serif-italic",
@@ -27,6 +27,13 @@ Name = Annotated[str, BeforeValidator(_spelt)]
 Names = Annotated[list[str], Field(min_length=1), BeforeValidator(_listed)]
 Font = Annotated[Typeface | Location, Field(union_mode="left_to_right")]
 Fonts = Annotated[list[Font], Field(min_length=1), BeforeValidator(_listed)]
+
+
+def _draws(setup: Setup) -> bool:
+    data = setup.table
+    chosen = data.holdout or data.train_per_class or data.test_per_class
+    moved = data.shift_cells or data.rotation_deg or data.scale
+    return bool(chosen or moved or data.noise or data.test_noise)
 
 
 class Data(Section):
@@ -65,9 +72,15 @@ class Data(Section):
     generate: Literal["letters", "bars", "shapes"] | None = setting(
         None, "Draw the stimuli instead of reading them from files."
     )
-    fonts: Fonts = setting(["sans-bold"], "Typefaces of the letters, by name or as font files.")
+    fonts: Fonts = setting(
+        ["sans-bold"],
+        "Typefaces of the letters, by name or as font files.",
+        needs=[where("generate", "letters")],
+    )
     test_fonts: Fonts | None = setting(None, "Typefaces of the test letters, if they differ.")
-    filled: bool = setting(False, "Draw shapes solid instead of in outline.")
+    filled: bool = setting(
+        False, "Draw shapes solid instead of in outline.", needs=[where("generate", "shapes")]
+    )
 
     copies: int = setting(
         1, "Slides made of each training stimulus, each varied anew.", ge=1, le=limits.SLIDES
@@ -80,7 +93,11 @@ class Data(Section):
         le=limits.SLIDES,
     )
     size: float = setting(
-        1.0, "Share of the retina that a picture spans; less leaves room to shift.", ge=0.1, le=1
+        1.0,
+        "Share of the retina that a picture spans; less leaves room to shift.",
+        ge=0.1,
+        le=1,
+        needs=[ON_PICTURES],
     )
     shift_cells: int = setting(
         0,
@@ -98,7 +115,10 @@ class Data(Section):
     noise: float = setting(0.0, "Chance that a cell's light is reversed.", ge=0, le=1)
     test_noise: float | None = setting(None, "The test slides' noise, if it differs.", ge=0, le=1)
     seed: int = setting(
-        0, "Seed of the holdout and of all variation; the run's seed changes no slide.", ge=0
+        0,
+        "Seed of the holdout and of all variation; the run's seed changes no slide.",
+        ge=0,
+        needs=[Need("where something is held out, drawn or varied at random", _draws)],
     )
 
     @model_validator(mode="after")

@@ -11,7 +11,7 @@ from marki.chance import stream
 from marki.errors import MarkiError, suggestion
 from marki.settings.data import Data
 from marki.stimuli.sources import Source, natural, some, spelling
-from marki.stimuli.unused_settings import check_settings
+from marki.stimuli.unused_settings import check_counts
 
 
 def select(
@@ -33,7 +33,7 @@ def select(
         test = _only(classes, test)
         if not len(test.labels):
             raise MarkiError(f"The test set {test.title} has none of: {some(classes)}.")
-    check_settings(data, train, test)
+    check_counts(data, train, test)
     if data.train_per_class:
         train = _at_most(data.train_per_class, train, data.seed)
     if data.test_per_class and test is not None:

@@ -1,4 +1,4 @@
-"""A [data] setting that can have no effect on the stimuli at hand is refused."""
+"""A [data] setting is refused where the files turn out to leave it unused."""
 
 import numpy as np
 
@@ -14,17 +14,10 @@ def require(data: Data, names: str, applies: object, need: str) -> None:
             raise MarkiError(f"data.{name} has no effect here: {need}. Remove it.")
 
 
-def check_settings(data: Data, train: Source, test: Source | None) -> None:
+def check_counts(data: Data, train: Source, test: Source | None) -> None:
     """`train` and `test` are as the machine will get them, before any is left out by count."""
-    require(data, "fonts", data.generate == "letters", 'it needs data.generate = "letters"')
-    require(data, "filled", data.generate == "shapes", 'it needs data.generate = "shapes"')
-    require(data, "size", not train.features, f"{train.title} is a table, and is set as bars")
     require(data, "test_per_class", test, "it draws from a test set, and there is none")
     for name, copies, source in (("train", "copies", train), ("test", "test_copies", test)):
         several = source and len(np.unique(source.labels)) < len(source.labels)
         need = f"there is one stimulus of each class, and data.{copies} makes more"
         require(data, f"{name}_per_class", several, need)
-    draws = data.holdout or data.train_per_class or data.test_per_class
-    varies = data.shift_cells or data.rotation_deg or data.scale or data.noise or data.test_noise
-    need = "nothing is held out, drawn or varied at random. The machine's own seed is --seed"
-    require(data, "seed", draws or varies, need)

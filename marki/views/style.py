@@ -19,6 +19,7 @@ from matplotlib.ticker import NullFormatter, StrMethodFormatter
 from marki.arrays import Floats
 from marki.errors import MarkiError
 from marki.files import replacing
+from marki.stimuli.own_output import PNG_MARK
 
 # Okabe and Ito's colours, which stay apart in every common kind of colour blindness.
 BLUE, VERMILION, GREEN, ORANGE = "#0072b2", "#d55e00", "#009e73", "#e69f00"
@@ -105,9 +106,9 @@ def shortened(text: str, length: int = 24) -> str:
 
 def figure_bytes(figure: Figure, kind: str) -> bytes:
     """The figure as "png", "svg" or "pdf", with no date in it."""
-    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+    metadata = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": PNG_MARK}
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=kind, metadata=undated.get(kind))
+    figure.savefig(buffer, format=kind, metadata=metadata[kind])
     return buffer.getvalue()
 
 

@@ -2,11 +2,11 @@
 
 import pytest
 
+import marki
 from marki.bundled import ASSETS
-from marki.errors import MarkiError
+from marki.experiments.building import stimuli_for
 from marki.settings.data import Data
 from marki.settings.loading import load_scenario
-from marki.settings.stored import to_toml
 
 SOURCES = {
     "letters": {"generate": "letters", "classes": ["A", "B", "C"]},
@@ -44,9 +44,9 @@ def test_no_setting_is_left_untried():
 
 
 @pytest.mark.parametrize("source", SOURCES)
-def test_a_change_alters_the_slides_or_is_refused_by_name(load, source):
+def test_a_change_alters_the_slides_or_is_refused_by_name(source):
     def slides(**change):
-        stimuli = load("whole", **SOURCES[source] | change)
+        stimuli = stimuli_for(load_scenario({"data": SOURCES[source] | change}))
         return [tray and tray.light.tobytes() for tray in (stimuli.train, stimuli.test)]
 
     before = slides()
@@ -57,12 +57,6 @@ def test_a_change_alters_the_slides_or_is_refused_by_name(load, source):
             assert f"data.{name}" in str(refusal)
 
 
-def test_a_stored_scenario_with_a_needless_setting_opens_and_its_defaults_are_let_be(
-    load, tmp_path
-):
-    scenario = load_scenario("iris", {"data.filled": True})
-    (tmp_path / "scenario.toml").write_text(to_toml(scenario), encoding="utf-8")
-    stored = dict(load_scenario(tmp_path / "scenario.toml").data)
-    with pytest.raises(MarkiError, match='data.filled has no effect here: .* = "shapes"'):
-        load(**stored)
-    assert len(load(**stored | {"filled": False}).train) == 100
+def test_a_sweep_needs_the_seed_only_at_some_points():
+    result = marki.sweep("bars", {"data.seed": 3}, vary={"data.noise": [0, 0.1]}, seeds=1, jobs=1)
+    assert not result.failures
