@@ -109,5 +109,5 @@ def _described(error: Exception, originals: dict[str, str]) -> str:
     """The message, naming the user's files and not the worker's copies."""
     message = str(error) if isinstance(error, MarkiError) else f"{type(error).__name__}: {error}"
     for copy, original in originals.items():
-        message = message.replace(copy, original)
+        message = message.replace(copy, str(Path(original)))
     return message
