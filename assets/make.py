@@ -92,6 +92,34 @@ def make_samples():
     inked(chalk, (235, 235, 225), (30, 60, 45)).save(folder / "chalk.png", optimize=True)
 
 
+def make_pages():
+    """Simulated photographs of a tilted sheet of squared paper on a desk, partly in shadow."""
+    folder, chance = HERE / "pages", stream(0, "pages")
+    folder.mkdir(exist_ok=True)
+    rows = [[shape] * 12 for shape in CORNERS]
+    mixed = [["square", "circle", "triangle"], ["triangle", "square", "circle"]]
+    for name, shapes, tilt_deg in (("rows", rows, 4), ("mixed", mixed, -6)):
+        sheet = Image.new("RGB", (1400, 760), (222, 220, 212))
+        pen = ImageDraw.Draw(sheet)
+        for at in range(12, 1400, 28):
+            pen.line([(at, 0), (at, 760)], fill=(180, 192, 205))
+            pen.line([(0, at), (1400, at)], fill=(180, 192, 205))
+        across, down = 1280 / len(shapes[0]), 640 / len(shapes)
+        for row, column in np.ndindex(np.shape(shapes)):
+            middle = 60 + 60j + across * (column + 0.5) + 1j * down * (row + 0.5)
+            path = pen_path(shapes[row][column], chance)
+            radius = 0.36 * min(across, down) * chance.uniform(0.85, 1.05) / abs(path).max()
+            path = middle + chance.normal(0, 3) + 1j * chance.normal(0, 7) + radius * path
+            sheet.paste((25, 40, 130), mask=stroke(path, sheet.size, 3))
+        desk = Image.new("RGB", (1600, 1000), (105, 72, 46))
+        desk.paste(sheet, (100, 120))
+        desk = desk.rotate(tilt_deg, Image.Resampling.BICUBIC, fillcolor=(105, 72, 46))
+        y, x = np.indices((1000, 1600))
+        shade = 0.82 + 0.18 * np.tanh((np.hypot(x - 1500, y - 1050) - 650) / 60)
+        light = np.array(desk) * shade[..., None] + chance.normal(0, 2, (1000, 1600, 1))
+        Image.fromarray(light.clip(0, 255).astype("u1")).save(folder / f"{name}.jpg", quality=60)
+
+
 def make_iris():
     iris = load_iris()
     header = ["sepal_length", "sepal_width", "petal_length", "petal_width", "species"]
@@ -132,6 +160,7 @@ def make_digits():
 if __name__ == "__main__":
     make_shapes()
     make_samples()
+    make_pages()
     make_iris()
     make_tables()
     make_sides()

@@ -5,12 +5,14 @@
 1.0
 """
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from marki.lazy import on_first_use
 
 if TYPE_CHECKING:
     from marki.api.comparing import Comparison as Comparison
     from marki.api.comparing import compare as compare
+    from marki.api.cut import cut as cut
     from marki.api.run import Run as Run
     from marki.api.running import load_run as load_run
     from marki.api.running import resume as resume
@@ -31,6 +33,7 @@ _HOMES = {
     "Run": "api.run",
     "Sweep": "api.sweeping",
     "compare": "api.comparing",
+    "cut": "api.cut",
     "load_run": "api.running",
     "resume": "api.running",
     "run": "api.running",
@@ -39,12 +42,7 @@ _HOMES = {
     "train": "api.running",
     "wire": "api.wiring",
 }
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'marki' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"marki.{_HOMES[name]}"), name)
+__getattr__ = on_first_use(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:

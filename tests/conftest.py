@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from marki.stimuli.typefaces import typeface_file
 
 os.environ["SCIPY_ARRAY_API"] = "1"  # or scikit-learn skips one of its estimator checks
 
@@ -39,3 +42,16 @@ def reference_data():
 def program():
     """Find an outside program, such as `program("ngspice")`."""
     return lambda name: shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+@pytest.fixture(scope="session")
+def write():
+    """Lines of text, in black on white."""
+
+    def write(text, size=80, margin=30):
+        font = ImageFont.truetype(typeface_file("sans"), int(size))
+        picture = Image.new("L", (12 * int(size), 8 * int(size)))
+        ImageDraw.Draw(picture).multiline_text((size, size), text, 255, font, spacing=size // 2)
+        return ImageOps.invert(ImageOps.expand(picture.crop(picture.getbbox()), margin))
+
+    return write

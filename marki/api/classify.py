@@ -1,7 +1,7 @@
 """Showing new stimuli to a trained machine."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,17 +15,23 @@ from marki.hardware.codes import nearest_class
 from marki.hardware.machine import Machine
 from marki.records.folder import RunFolder
 from marki.settings.scenario import Scenario
-from marki.stimuli import is_blank, prepare, read_rows
-from marki.stimuli.pictures import is_picture
+from marki.stimuli import is_blank, read_rows
+from marki.stimuli.camera import figure_slides
+from marki.stimuli.loading import prepare_with_pages
+from marki.stimuli.page import Box, Page
+from marki.stimuli.pictures import as_bytes, is_numbers, is_picture
 
 
 @dataclass(frozen=True)
 class Reading:
     """What the machine made of one stimulus."""
 
-    label: str | None  # the class whose lamp code lies nearest the meters; None for a blank
+    label: str | None  # whose lamp code lies nearest the meters; None for a blank or a page
     lamps: Bools
     meters: Floats  # volts
+    figures: list["Reading"] = field(default_factory=list)  # of a page, in reading order
+    box: Box | None = None  # where one of those stands
+    page: Page | None = field(default=None, repr=False)
 
 
 class Classifier:
@@ -44,7 +50,19 @@ class Classifier:
         return self.classify_all([image])[0]
 
     def classify_all(self, images: Sequence[Any]) -> list[Reading]:
-        parts, light = self.folder.parts, prepare(self.folder.recipe, images)
+        """A reading for each. A page has no label, and a reading for each of its figures."""
+        recipe = self.folder.recipe
+        light, pages = prepare_with_pages(recipe, images)
+        light[list(pages)] = 0
+        readings = self._read(light)
+        for index, page in pages.items():
+            each = self._read(figure_slides(page, recipe.side, recipe.size))
+            figures = [replace(one, box=at.box) for one, at in zip(each, page.figures, strict=True)]
+            readings[index] = replace(readings[index], figures=figures, page=page)
+        return readings
+
+    def _read(self, light: Bytes) -> list[Reading]:
+        parts = self.folder.parts
         meters_v = settled_readings(
             self.scenario, parts, self._machine, light, on_switches=self.folder.recipe.on_switches
         ).meter_v
@@ -72,6 +90,13 @@ class Classifier:
 
     def retina(self, light: Bytes) -> Bools:
         """The S-units that a slide closes on this machine."""
+        side = self.folder.recipe.side
+        if not is_numbers(light) or light.shape != (side, side):
+            raise MarkiError(
+                f"A slide of this machine is an array of {side} x {side} numbers. Make one from a"
+                " picture with marki.stimuli.prepare(run.folder.recipe, [picture])[0]."
+            )
+        light = light if light.dtype == np.uint8 else as_bytes(light)
         needs = self.scenario, self.folder.parts, self._machine
         seen = settled_look(*needs, light, on_switches=self.folder.recipe.on_switches)
         return seen.s_relays.closed.reshape(light.shape).astype(np.bool_)

@@ -56,6 +56,7 @@ def main() -> None:
 main.add_command(training.run)
 main.add_command(training.train)
 main.add_command(training.resume)
+main.add_command(looking.cut)
 main.add_command(looking.see)
 main.add_command(looking.classify)
 main.add_command(inspecting.trace)

@@ -1,4 +1,8 @@
-"""Finding the figure among the marks on a ground."""
+"""Finding the one figure among the marks on a ground.
+
+This is compiled, since it runs on every picture of a data set: for a small one, labelling with
+`scipy.ndimage` alone takes longer than all of it.
+"""
 
 from typing import Any
 
@@ -7,14 +11,53 @@ import numpy as np
 from marki.arrays import Array, Bytes
 from marki.compiled import compiled
 
-_FAINT = 0.3  # of the figure's ink: anything fainter is a smudge
+# A ground of one tone.
+_PURE = 8  # grey levels from full black or white, which a camera seldom sees
 _LEAST_INK = 3  # grey levels: anything less is rounding
-ICON_PIXELS = 64  # a picture this small has no room for a desk or ruled lines
+_NEAR = 6  # grey levels: closer than this is the same tone
+_FLAT_RIM = 0.9  # of the rim has the ground's tone
+_LEAST_GROUND, _LEAST_PURE_GROUND = 0.4, 0.15  # of the picture: any less is a frame or a desk
+_TWO_TONES = 0.85  # of a graphic is of its darkest or its lightest tone
+_BLURRED_PIXELS = 8  # on each row of a graphic, so many may lie between the two
+_LIGHT_GROUND_ODDS = 1.5  # a graphic is dark on light, unless dark outweighs light by this
+
+# Which pixels are ink.
+_FAINT = 0.3  # of the figure's ink: anything fainter is a smudge
+_PALEST, _PALE = 0.12, 0.47  # of the same: a stroke between these has faded. A hairline has 0.5
+_FRINGE_PIXELS = 2  # this close to strong ink, pale ink is only the stroke's edge
+_RULING = 2 / 3  # of the strongest ink: ruled lines and the grain of a desk are fainter
+_RULING_RIM_PIXELS = 10  # and at least so much of them lies on the rim
+_STROKE_ENDS = 2  # in more places than this, or on opposite edges
+_RULING_MARGIN = 1.25  # ink is this much stronger than they are
+
+# Marks that keep to the edge. Lengths are shares of the picture.
+_BORDER = 0.12  # such a mark reaches no further in,
+_LINING_LENGTH, _LINING_DEPTH = 0.3, 0.15  # or it lines the rim for this far, and is this thin
+_OUTER_ODDS = 0.01  # it is the figure only if there is next to nothing else
+
+# Marks that belong with the boldest. Gaps are in spans of the figure so far.
+_STROKE_LENGTH, _STROKE_GAP = 0.3, 3.0  # a further stroke, against the boldest mark's length
+_DOT_AREA, _DOT_GAP, _DOT_OFFSET = 0.03, 1.0, 0.15  # the dot of an i, against that mark's area
+_SPECK_INK = 2.0  # a dot that is this much darker than the figure is dirt
+_SAME_PEN = 1.6  # two marks of one pen differ by less than this factor
+_TOUCHING_GAP = 0.04
+_GATHERINGS = 32  # a dotted line is gathered a few dots at a time
 
 # A mark is a connected patch of ink. Its pixels are a stretch of one long list.
 _PLACE = ("first", "end", "top", "bottom", "left", "right", "extent")
 _NATURE = ("peak", "rim", "outer", "kept")  # its strongest ink, and its pixels on the picture's rim
 _MARK = np.dtype([(name, np.int64) for name in _PLACE + _NATURE])
+
+
+@compiled
+def drawn_figure(grey: Bytes) -> tuple[Bytes, int]:
+    """`figure_in` a clean drawing, in one call. The count is -1 if this is no such drawing."""
+    ink = np.empty_like(grey)
+    if is_pure(grey[0, 0]) and ink_on_flat(grey, ink):
+        strong, clutter, fades = ink_levels(ink)
+        if not fades:
+            return figure_in(ink, strong, clutter)
+    return ink, -1
 
 
 @compiled
@@ -27,28 +70,57 @@ def ink_on_flat(grey: Bytes, ink: Bytes) -> bool:
         darkest += tones[level] == 0
         lightest += tones[level] < tones[255]
         ground += 2 * rim[level] < rim[255]
-    icon = max(rows, columns) <= ICON_PIXELS
-    near = max(_LEAST_INK, min((lightest - darkest) // 8, 255 if icon else 6))
-    least = 0.15 if icon or _is_pure(ground) else 0.4  # any less, and it is a frame or a desk
-    if _share(rim, ground, near) < 0.9 or _share(tones, ground, near) < least:
+    near = max(_LEAST_INK, min((lightest - darkest) // 8, _NEAR))
+    least = _LEAST_PURE_GROUND if is_pure(ground) else _LEAST_GROUND
+    if _share(rim, ground, near) < _FLAT_RIM or _share(tones, ground, near) < least:
         # Either the light is uneven, or this is a graphic that is cropped to its figure.
+        blurred = _BLURRED_PIXELS / (_BLURRED_PIXELS + max(rows, columns))
+        near = max(near, int(blurred * (lightest - darkest) / 4))
         dark, light = _share(tones, darkest, near), _share(tones, lightest, near)
-        ground = darkest if dark > light * (1 if icon else 1.5) else lightest
-        if dark + light < (0.5 if icon else 0.85) or not (icon or _is_pure(ground)):
+        ground = darkest if dark > light * _LIGHT_GROUND_ODDS else lightest
+        if dark + light < _TWO_TONES * (1 - blurred) or not is_pure(ground):
             return False
+    tone = np.uint8(ground)
     for y in range(rows):
         for x in range(columns):
-            ink[y, x] = abs(grey[y, x] - ground)
+            ink[y, x] = max(grey[y, x], tone) - min(grey[y, x], tone)
     return True
 
 
+@compiled(allocates=False)
+def is_pure(level: int) -> bool:
+    return level < _PURE or level > 255 - _PURE
+
+
 @compiled
-def figure_in(ink: Bytes) -> Bytes:
-    """The figure alone, cropped; empty if there is none. The map of ink is used up."""
+def ink_levels(ink: Bytes) -> tuple[int, int, bool]:
+    """The level of the figure's ink, the level of what is not ink, and whether a stroke fades."""
+    tones, rim = _tally(ink)
+    longest = max(ink.shape[0], ink.shape[1])
+    strongest = strong = ruling = 0
+    for level in range(255):
+        strongest += tones[level] < tones[255]
+        # A speck may be darker than the figure, but is too small to set this level.
+        strong += tones[255] - tones[level] > longest // 2
+    faint = int(_RULING * strongest)
+    for level in range(faint):
+        ruling += rim[faint] - rim[level] >= _RULING_RIM_PIXELS
+    # The level is tried a little below its top, where noise does not yet break a stroke up.
+    while ruling and not _runs_through(ink, int(ruling / _RULING_MARGIN)):
+        ruling = int(ruling / _RULING_MARGIN)
+    clutter = int(max(_LEAST_INK, _RULING_MARGIN * ruling))
+    low, high, enough = max(clutter, int(_PALEST * strong)), int(_PALE * strong), longest // 2
+    some = tones[high] - tones[min(low, high)] > enough
+    return strong, clutter, some and _has_pale(ink, low, high, enough)
+
+
+@compiled
+def figure_in(ink: Bytes, strong: int, clutter: int) -> tuple[Bytes, int]:
+    """The figure alone, cropped, and how many marks there were. The map of ink is used up."""
     rows, columns = ink.shape
     pixels = np.empty(rows * columns, np.int64)
     marks = np.empty((rows + 1) // 2 * ((columns + 1) // 2), _MARK)
-    marks = marks[: _trace(ink, _threshold(ink), marks, pixels)]
+    marks = marks[: _trace(ink, max(clutter, int(_FAINT * strong)), marks, pixels)]
     top, bottom, left, right = _choose(marks, rows, columns)
     figure = np.empty((bottom - top, right - left), np.uint8)
     figure.fill(0)
@@ -57,13 +129,7 @@ def figure_in(ink: Bytes) -> Bytes:
             for index in range(mark.first, mark.end):
                 y, x, level = _unpacked(pixels[index])
                 figure[y - top, x - left] = level
-    return figure
-
-
-@compiled(allocates=False)
-def _is_pure(level: int) -> bool:
-    """Full black or white, which a camera seldom sees."""
-    return level < 8 or level > 247
+    return figure, len(marks)
 
 
 @compiled
@@ -73,17 +139,22 @@ def _tally(picture: Bytes) -> tuple[Array, Array]:
     tones, rim = np.empty(256, np.int64), np.empty(256, np.int64)
     for level in range(256):
         tones[level] = rim[level] = 0
+    corner, others = picture[0, 0], 0
     for y in range(rows):
         for x in range(columns):
-            tones[picture[y, x]] += 1
+            if picture[y, x] != corner:  # most are the same, and one counter would be slow
+                tones[picture[y, x]] += 1
+                others += 1
         rim[picture[y, 0]] += 1
         rim[picture[y, columns - 1]] += 1
     for x in range(columns):
         rim[picture[0, x]] += 1
         rim[picture[rows - 1, x]] += 1
-    for level in range(1, 256):
-        tones[level] += tones[level - 1]
-        rim[level] += rim[level - 1]
+    tones[corner] = rows * columns - others
+    below = below_on_rim = 0
+    for level in range(256):
+        below, below_on_rim = below + tones[level], below_on_rim + rim[level]
+        tones[level], rim[level] = below, below_on_rim
     return tones, rim
 
 
@@ -93,22 +164,42 @@ def _share(tally: Array, level: int, near: int) -> float:
     return float((tally[min(level + near, 255)] - below) / tally[255])
 
 
-@compiled
-def _threshold(ink: Bytes) -> int:
-    """The level above which a pixel belongs to a mark."""
-    tones, rim = _tally(ink)
-    longest = max(ink.shape[0], ink.shape[1])
-    strongest = strong = ruling = 0
-    for level in range(255):
-        strongest += tones[level] < tones[255]
-        # A speck may be darker than the figure, but is too small to set this level.
-        strong += tones[255] - tones[level] > longest // 2
-    if longest > ICON_PIXELS:
-        # Ruled lines and the grain of a desk are faint, and run off the edge in many places.
-        faint = 2 * strongest // 3
-        for level in range(faint):
-            ruling += rim[faint] - rim[level] >= 10
-    return int(max(_LEAST_INK, _FAINT * strong, 1.25 * ruling))
+@compiled(allocates=False)
+def _runs_through(ink: Bytes, level: int) -> bool:
+    """Whether ink above this level meets opposite edges, or many places, as one stroke does not."""
+    top, bottom = _crossings(ink[0], level), _crossings(ink[-1], level)
+    left, right = _crossings(ink[:, 0], level), _crossings(ink[:, -1], level)
+    return top * bottom + left * right > 0 or top + bottom + left + right > _STROKE_ENDS
+
+
+@compiled(allocates=False)
+def _crossings(edge: Bytes, level: int) -> int:
+    count = 0
+    for at in range(len(edge)):
+        count += edge[at] > level and (at == 0 or edge[at - 1] <= level)
+    return count
+
+
+@compiled(allocates=False)
+def _has_pale(ink: Bytes, low: int, high: int, enough: int) -> bool:
+    """Whether enough pixels lie between these levels, and are not the fringe of stronger ink."""
+    (rows, columns), count = ink.shape, 0
+    for y in range(rows):
+        for x in range(columns):
+            if ink[y, x] > low and ink[y, x] <= high and not _is_fringe(ink, y, x, high):
+                count += 1
+                if count > enough:
+                    return True
+    return False
+
+
+@compiled(allocates=False)
+def _is_fringe(ink: Bytes, y: int, x: int, level: int) -> bool:
+    for v in range(max(y - _FRINGE_PIXELS, 0), min(y + _FRINGE_PIXELS + 1, ink.shape[0])):
+        for u in range(max(x - _FRINGE_PIXELS, 0), min(x + _FRINGE_PIXELS + 1, ink.shape[1])):
+            if ink[v, u] > level:
+                return True
+    return False
 
 
 @compiled(allocates=False)
@@ -159,12 +250,12 @@ def _choose(marks: Array, rows: int, columns: int) -> tuple[int, int, int, int]:
     main, boldest = marks[0], 0.0
     for mark in marks:
         mark.outer = _is_outer(mark, rows, columns)
-        boldness = mark.extent * mark.peak * (0.01 if mark.outer else 1.0)
+        boldness = mark.extent * mark.peak * (_OUTER_ODDS if mark.outer else 1.0)
         if boldness > boldest:
             main, boldest = mark, boldness
     top, bottom, left, right = main.top, main.bottom, main.left, main.right
     main.kept = 1
-    for _ in range(32):  # a dotted line is gathered a few dots at a time
+    for _ in range(_GATHERINGS):
         span = max(bottom - top, right - left)
         for mark in marks:
             down = max(top - mark.bottom, mark.top - bottom) / span
@@ -184,18 +275,22 @@ def _is_outer(mark: Any, rows: int, columns: int) -> bool:
     longest = max(rows, columns)
     inward = min(mark.bottom / rows, 1 - mark.top / rows)
     inward = min(inward, min(mark.right / columns, 1 - mark.left / columns))
-    lining = mark.rim > 0.3 * longest and mark.end - mark.first < 0.15 * longest * mark.rim
-    return bool(longest > ICON_PIXELS and (lining or inward < 0.12))
+    thin = mark.end - mark.first < _LINING_DEPTH * longest * mark.rim
+    lining = thin and mark.rim > _LINING_LENGTH * longest
+    return bool(lining or inward < _BORDER - _FRINGE_PIXELS / longest)
 
 
 @compiled(allocates=False)
 def _belongs(mark: Any, main: Any, gap: float, offset: float) -> bool:
     """A further stroke or the dot of an i belongs. Distances are in spans of the figure."""
-    stroke = mark.extent > 0.3 * main.extent
-    dot = mark.end - mark.first > 0.03 * (main.end - main.first) and mark.peak < 2 * main.peak
+    stroke = mark.extent > _STROKE_LENGTH * main.extent
+    sizeable = mark.end - mark.first > _DOT_AREA * (main.end - main.first)
+    dot = sizeable and mark.peak < _SPECK_INK * main.peak and gap < _DOT_GAP
     if mark.peak < _FAINT * main.peak:
         return False
     if mark.outer and not main.outer:
-        alike = 0.6 < mark.peak / main.peak < 1.6
-        return bool(dot and alike and gap < 1 and offset < 0 and not (stroke and mark.rim))
-    return bool(gap < 0.04 or (stroke and gap < 3) or (dot and gap < 1 and offset < 0.15))
+        alike = 1 / _SAME_PEN < mark.peak / main.peak < _SAME_PEN
+        return bool(dot and alike and offset < 0 and not (stroke and mark.rim))
+    return bool(
+        gap < _TOUCHING_GAP or (stroke and gap < _STROKE_GAP) or (dot and offset < _DOT_OFFSET)
+    )

@@ -1,6 +1,5 @@
 """Letters, bars and shapes, drawn from the scenario."""
 
-import importlib.util
 import math
 import string
 from collections.abc import Sequence
@@ -14,20 +13,7 @@ from marki.errors import MarkiError, suggestion
 from marki.settings.data import Data
 from marki.stimuli.idx import file_sha256
 from marki.stimuli.sources import Source, spelling
-
-TYPEFACES = {
-    "sans": "DejaVuSans",
-    "sans-bold": "DejaVuSans-Bold",
-    "sans-italic": "DejaVuSans-Oblique",
-    "serif": "DejaVuSerif",
-    "serif-bold": "DejaVuSerif-Bold",
-    "serif-italic": "DejaVuSerif-Italic",
-    "mono": "DejaVuSansMono",
-    "mono-bold": "DejaVuSansMono-Bold",
-    "roman": "STIXGeneral",
-    "typewriter": "cmtt10",
-}
-"""The font files of these come with matplotlib."""
+from marki.stimuli.typefaces import TYPEFACES, typeface_file
 
 _EM = 96  # pixels
 
@@ -103,9 +89,7 @@ def _letters(letters: list[str], fonts: Sequence[str | Path]) -> Source:
 
 def _typeface(font: str | Path) -> ImageFont.FreeTypeFont:
     if isinstance(font, str):
-        matplotlib = importlib.util.find_spec("matplotlib")  # found, not imported: that is slow
-        assert matplotlib and matplotlib.origin
-        font = Path(matplotlib.origin).parent / "mpl-data/fonts/ttf" / f"{TYPEFACES[font]}.ttf"
+        font = typeface_file(font)
     if not font.is_file():
         raise MarkiError(
             f"{font} is neither a font file nor a typeface. {suggestion(font.name, TYPEFACES)}"

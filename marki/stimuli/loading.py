@@ -7,14 +7,17 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from marki.arrays import Array, Bytes, Ints
 from marki.errors import MarkiError
 from marki.progress import Progress, unwatched
 from marki.settings.data import Data
-from marki.stimuli.camera import Request, Shoot, check_tray, is_blank, photograph
+from marki.stimuli.camera import PictureSet, check_tray, is_blank
 from marki.stimuli.finding import find_sources
-from marki.stimuli.pictures import as_bytes, several, white_level
+from marki.stimuli.framing import Request, by_trial, exposed, exposure, to_try
+from marki.stimuli.page import Page, gap_to_bridge
+from marki.stimuli.pictures import Picture, as_bytes, is_numbers, several, thumbnail, white_level
 from marki.stimuli.selection import select
 from marki.stimuli.slides import Originals, Recipe, Slides, Stimuli
 from marki.stimuli.sources import Source, some
@@ -73,13 +76,26 @@ def from_arrays(
 
 def prepare(recipe: Recipe, stimuli: Sequence[Any] | Array) -> Bytes:
     """Treat new pictures, or new rows of a table, as the training set was treated."""
+    return prepare_with_pages(replace(recipe, gap=None), stimuli)[0]
+
+
+def prepare_with_pages(
+    recipe: Recipe, stimuli: Sequence[Any] | Array
+) -> tuple[Bytes, dict[int, Page]]:
+    """`prepare`, and those of the pictures that hold several figures, by their places."""
     if recipe.framing == "switches":
-        return set_bars(recipe, as_rows(recipe, list(stimuli)))
-    pictures = [
-        as_bytes(one, recipe.white) if recipe.white and isinstance(one, np.ndarray) else one
-        for one in several(stimuli)
+        return set_bars(recipe, as_rows(recipe, list(stimuli))), {}
+    pictures = PictureSet(_as_trained(recipe, stimuli), recipe.side, recipe.size)
+    light = exposed(pictures.slides(recipe.framing), recipe.exposure)
+    return light, {} if recipe.gap is None else pictures.pages(recipe.gap)
+
+
+def _as_trained(recipe: Recipe, pictures: Sequence[Any] | Array) -> list[Picture]:
+    """The pictures, with any arrays among them on the scale of the training set's."""
+    return [
+        as_bytes(one, recipe.white) if recipe.white and is_numbers(one) else one
+        for one in several(pictures)
     ]
-    return photograph(pictures, framing=recipe.framing, side=recipe.side, size=recipe.size)[0]
 
 
 def _stimuli(
@@ -93,11 +109,11 @@ def _stimuli(
     if train.features:
         recipe, trays = set_switches(recipe, list(sources.values()))
     else:
-        shoot = Shoot([one for s in sources.values() for one in s.stimuli], progress)
-        recipe = replace(recipe, framing=shoot.choose(framing, among=len(train.labels)))
-        trays = _take_pictures(recipe, shoot, sources, sha256)
-        chosen = ", chosen from the pictures" if framing == "auto" else ""
-        notes.append(f"Framing is {recipe.framing}{chosen}: {_FRAMINGS[recipe.framing]}.")
+        recipe, trays, reason = _take_pictures(recipe, sources, framing, progress, sha256)
+        notes.append(f"Framing is {recipe.framing}{reason}: {_FRAMINGS[recipe.framing]}.")
+        if recipe.exposure:
+            dark, bright = recipe.exposure
+            notes.append(f"The exposure is set so that grey {dark} is dark and {bright} is bright.")
         if blanks := [n for tray in trays for n in tray.names[is_blank(tray.light)].tolist()]:
             notes.append(f"Blank, with nothing to see: {some(blanks)}.")
     return Stimuli(recipe, trays[0], trays[1] if test else None, notes, sha256)
@@ -112,29 +128,60 @@ def _census(role: str, source: Source, classes: list[str]) -> str:
 
 
 def _take_pictures(
-    recipe: Recipe, shoot: Shoot, sources: dict[str, Source], sha256: dict[str, str]
-) -> list[Slides]:
-    """A tray for each source. The digests of folders are added to `sha256`."""
-    assert recipe.framing != "switches"
+    recipe: Recipe,
+    sources: dict[str, Source],
+    framing: Request,
+    progress: Progress,
+    sha256: dict[str, str],
+) -> tuple[Recipe, list[Slides], str]:
+    """The recipe completed, a tray for each source, and why `auto` chose as it did.
+
+    The digests of folders are added to `sha256`.
+    """
     labels = [source.indices(recipe.classes) for source in sources.values()]
-    samples = [_first_of_each(indices) for indices in labels]
-    starts = [0, len(labels[0])][: len(labels)]
-    wanted = {
-        start + i for start, some_ in zip(starts, samples, strict=True) for i in some_.tolist()
-    }
-    light = shoot.expose(recipe.framing, recipe.side, recipe.size, thumbnails_of=wanted)
+    trained, starts = len(labels[0]), [0, len(labels[0])][: len(labels)]
+    samples = [start + _first_of_each(some_) for start, some_ in zip(starts, labels, strict=True)]
+    pictures = PictureSet(
+        [one for source in sources.values() for one in source.stimuli],
+        recipe.side,
+        recipe.size,
+        keep=np.concatenate(samples).tolist(),
+        progress=progress,
+    )
+    reason = ""
+    if framing == "auto":
+        tried = to_try(labels[0])
+        apparent = pictures.apparent_framing(trained)
+        fit, whole = pictures.both_ways(tried)
+        with threadpool_limits(1):  # on a busy computer, threads take many times as long as one
+            framing, why = by_trial(fit, whole, labels[0][tried], apparent)
+        reason = f", {why}"
+    light = pictures.slides(framing)
+    if framing == "whole":
+        recipe = replace(recipe, framing=framing, exposure=exposure(light[:trained]))
+        light = exposed(light, recipe.exposure)
+    else:
+        recipe = replace(recipe, framing=framing, gap=_gap(pictures, labels[0], samples[0]))
     trays = []
     for (role, source), indices, sample, start in zip(
         sources.items(), labels, samples, starts, strict=True
     ):
         places = range(start, start + len(indices))
-        originals = Originals(sample, np.stack([shoot.thumbnails[start + i] for i in sample]))
+        thumbnails = np.stack([thumbnail(grey) for grey in pictures.greys(sample.tolist())])
+        originals = Originals(sample - start, thumbnails)
         trays.append(Slides(light[start : places.stop], indices, source.names, None, originals))
-        if start in shoot.digests:
+        if start in pictures.digests:
             listed = zip(source.names.tolist(), places, strict=True)
-            listing = b"".join(name.encode() + shoot.digests[at] for name, at in listed)
+            listing = b"".join(name.encode() + pictures.digests[at] for name, at in listed)
             sha256[f"{role}/{source.title}"] = hashlib.sha256(listing).hexdigest()
-    return trays
+    return recipe, trays, reason
+
+
+def _gap(pictures: PictureSet, labels: Ints, sample: Ints) -> float | None:
+    """What keeps the training pictures whole. Only a class mostly of several marks needs any."""
+    classes = [sample[labels[sample] == label] for label in np.unique(labels[sample])]
+    doubtful = [each for each in classes if np.mean([pictures.marks[i] > 1 for i in each]) > 0.5]
+    return gap_to_bridge([pictures.greys(each.tolist()) for each in doubtful])
 
 
 def _first_of_each(labels: Ints) -> Ints:

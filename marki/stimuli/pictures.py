@@ -4,13 +4,14 @@ import io
 import math
 import os
 import re
+import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from marki import limits
 from marki.arrays import Array, Bytes
@@ -27,6 +28,16 @@ _SUFFIX = re.compile(
     r"avif|jp2|j2k|ico|tga|hei[cf]|hif)$",
     re.IGNORECASE,
 )
+_IN_MEMORY = (np.ndarray, Image.Image)
+_UPRIGHT = {  # what undoes each EXIF orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 _TOO_LARGE = f"it is over the limit of {limits.PICTURE_PIXELS:,} pixels. Scale it down"
 
 
@@ -45,7 +56,10 @@ def quiet_pillow() -> Iterator[None]:
 
 
 def several(pictures: Any) -> Any:
-    """One file or Pillow image, given where several may be, stands for a list of one."""
+    """One file, Pillow image or array, given where several may be, stands for a list of one."""
+    if isinstance(pictures, np.ndarray):
+        is_one = pictures.ndim < 3  # three axes are a stack of grey pictures
+        return [pictures] if is_one and pictures.dtype.kind in "buif" else pictures
     return [pictures] if isinstance(pictures, str | os.PathLike | Image.Image) else pictures
 
 
@@ -55,7 +69,7 @@ def is_picture(name: str) -> bool:
 
 def is_large(picture: Picture) -> bool:
     """Whether this is a file that takes a good while to decode."""
-    if isinstance(picture, np.ndarray | Image.Image):
+    if isinstance(picture, _IN_MEMORY):
         return False
     try:
         with Image.open(picture, formats=_FORMATS) as image:
@@ -64,7 +78,14 @@ def is_large(picture: Picture) -> bool:
         return True
 
 
-def contents(path: str | os.PathLike[str]) -> bytes:
+def opened(picture: Picture) -> tuple[bytes | Image.Image | Array, object]:
+    """What `decoded` takes: a file's bytes or the picture itself, and what to call it."""
+    if isinstance(picture, _IN_MEMORY):
+        return picture, "the picture"
+    return _contents(picture), picture
+
+
+def _contents(path: str | os.PathLike[str]) -> bytes:
     if not isinstance(path, str | os.PathLike):
         raise MarkiError(
             f"A picture is a path, a Pillow image or a numpy array, not {type(path).__name__}."
@@ -84,12 +105,24 @@ def decoded(
     source: bytes | Image.Image | Array, name: object, detail: int = DETAIL_PIXELS
 ) -> Bytes:
     """The grey picture in a file's bytes, a Pillow image or an array."""
+    return reduced(source, name, detail)[0]
+
+
+def reduced(
+    source: bytes | Image.Image | Array, name: object, detail: int
+) -> tuple[Bytes, tuple[int, int]]:
+    """`decoded`, and the width and height that the picture had, when upright."""
     try:
         if isinstance(source, np.ndarray):
-            return _grey_array(source, detail)
-        if isinstance(source, bytes):
-            return _grey(_open(source, detail), detail)
-        return _grey(source, detail)
+            return _grey_array(source, detail), (source.shape[1], source.shape[0])
+        image = _open(source) if isinstance(source, bytes) else source
+        short, long = sorted(image.size)
+        if image is not source and 1.5 * long > detail:
+            # A JPEG can skip its colour, and decode straight to an eighth of its size.
+            shrink = 1.5 * long / detail
+            image.draft("L", (math.ceil(image.width / shrink), math.ceil(image.height / shrink)))
+        grey = _grey(image, detail)
+        return grey, (short, long) if grey.shape[0] > grey.shape[1] else (long, short)
     except UnidentifiedImageError:
         cause = "it is not a picture, or it is damaged. Save it as PNG or JPEG"
     except Image.DecompressionBombError:
@@ -101,7 +134,7 @@ def decoded(
     raise MarkiError(f"Cannot read {name}: {cause}.")
 
 
-def _open(data: bytes, detail: int) -> Image.Image:
+def _open(data: bytes) -> Image.Image:
     try:
         image = Image.open(io.BytesIO(data), formats=_FORMATS)
     except UnidentifiedImageError:
@@ -116,16 +149,13 @@ def _open(data: bytes, detail: int) -> Image.Image:
     if image.width * image.height > limits.PICTURE_PIXELS:
         raise MarkiError(_TOO_LARGE)
     image.decodermaxblock = len(data)  # in one piece, so that threads do not wait on each other
-    # A JPEG can skip its colour, and decode straight to an eighth of its size.
-    shrink = max(1.0, 1.5 * max(image.size) / detail)
-    image.draft("L", (math.ceil(image.width / shrink), math.ceil(image.height / shrink)))
     return image
 
 
 def _grey(image: Image.Image, detail: int) -> Bytes:
     image.load()
-    if image.info and image.getexif().get(0x0112, 1) != 1:
-        image = ImageOps.exif_transpose(image)
+    if image.info and (turn := _turn_upright(image)) is not None:
+        image = image.transpose(turn)
     if image.mode[0] in "IF":
         image = _deep(image)
     elif image.mode == "LAB":
@@ -143,6 +173,13 @@ def _grey(image: Image.Image, detail: int) -> Bytes:
     return np.ndarray((image.height, image.width), np.uint8, bytearray(image.tobytes()))
 
 
+def _turn_upright(image: Image.Image) -> Image.Transpose | None:
+    """From the orientation tag alone: `ImageOps.exif_transpose` fails on a fault in any other."""
+    with suppress(SyntaxError, TypeError, ValueError, struct.error):  # unreadable, as if absent
+        return _UPRIGHT.get(int(image.getexif().get(ExifTags.Base.Orientation, 1)))
+    return None
+
+
 def _deep(image: Image.Image) -> Image.Image:
     """More than 8 bits to a pixel, which Pillow's own conversion would clip to white."""
     values = np.asarray(image)
@@ -150,6 +187,10 @@ def _deep(image: Image.Image) -> Image.Image:
     if "transparency" in image.info:
         grey.putalpha(Image.fromarray(values != image.info["transparency"]))
     return grey
+
+
+def is_numbers(values: object) -> bool:
+    return isinstance(values, np.ndarray) and values.size > 0 and values.dtype.kind in "buif"
 
 
 def as_bytes(values: Array, white: float | None = None) -> Bytes:
@@ -186,7 +227,7 @@ def _backed(image: Image.Image) -> Image.Image:
 
 def _grey_array(values: Array, detail: int) -> Bytes:
     coloured = values.ndim == 3 and values.shape[2] <= 4
-    if not (values.ndim == 2 or coloured) or not values.size or values.dtype.kind not in "buif":
+    if not (values.ndim == 2 or coloured) or not is_numbers(values):
         raise MarkiError(
             "a picture is an array of numbers, (rows, columns) or (rows, columns, channels), "
             f"not {values.dtype} {values.shape}"

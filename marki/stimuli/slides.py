@@ -1,7 +1,7 @@
 """What the rest of marki receives: labelled slides, and how they were made."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
 from marki.arrays import Array, Bytes, Floats, Ints
@@ -59,6 +59,8 @@ class Recipe(Bars):
     side: int
     size: float = 1.0  # the share of the retina's width that a picture spans
     white: float | None = None  # full light, where the pictures were arrays of other than bytes
+    exposure: list[int] = field(default_factory=list)  # under `whole`: dark and full light
+    gap: float | None = None  # what `find_page` is to bridge; with None, a picture is one figure
 
     @property
     def on_switches(self) -> bool:

@@ -76,7 +76,10 @@ def _copies(clean: Slides, role: str, copies: int, noise: float, data: Data, bey
 
 @compiled(allocates=False)
 def _pose(clean: Bytes, poses: Floats, beyond: int, light: Bytes) -> None:
-    """Each pose is a shift down, a shift across, an angle and a magnification."""
+    """Each pose is a shift down, a shift across, an angle and a magnification.
+
+    On slides this small, SciPy and Pillow take three or four times as long.
+    """
     side = light.shape[1]
     middle = (side - 1) / 2
     for slide in range(len(light)):

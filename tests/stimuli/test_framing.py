@@ -218,3 +218,20 @@ def test_no_omniglot_letter_is_blank(load, reference_data):
     letters = load(train=reference_data / "omniglot-latin")
     assert (letters.recipe.framing, len(letters.train)) == ("fit", 520)
     assert (letters.train.light > 128).sum(axis=(1, 2)).min() >= 15
+
+
+@pytest.mark.parametrize("side", [32, 48, 64, 65, 100])
+def test_black_bars_round_a_small_photo_are_left_out(draw, side):
+    picture = draw(30, 170, mode="L", pen=9)
+    for box in [(0, 0, 200, 14), (0, 186, 200, 200)]:
+        picture.paste(0, box)
+    assert overlap(lit(picture.resize((side, side)), "fit"), lit(draw())) > 0.65
+
+
+@pytest.mark.parametrize("paper", [255, 190])
+@pytest.mark.parametrize("left", [60, 117], ids=["with a margin", "to the edge"])
+def test_a_stroke_that_fades_is_kept(draw, paper, left):
+    cover = np.array(draw(255, 0, mode="L", at=(left, 40), pen=10)) / 255
+    darkness = np.interp(np.arange(200), [60, 150], [0.2, 0.9])[:, None]
+    faded = (paper * (1 - cover * darkness)).astype("u1")
+    assert overlap(lit(faded), lit(draw(pen=10))) > 0.75

@@ -95,6 +95,15 @@ def test_exif_orientation_is_applied_once(draw, format):
     assert np.abs(whole(decode_picture(data)) - whole(draw())).max() < 8
 
 
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP"])
+def test_one_odd_exif_tag_does_not_refuse_a_photograph(draw, format):
+    resolution_as_text = struct.pack(">HHI4s", 0x011A, 2, 3, b"72")
+    orientation = struct.pack(">HHIHH", 0x0112, 3, 1, 6, 0)
+    exif = b"Exif\0\0MM\0*\0\0\0\x08\0\x02" + orientation + resolution_as_text + bytes(4)
+    data = saved(draw().rotate(90), format, exif=exif)
+    assert np.abs(whole(decode_picture(data)) - whole(draw())).max() < 8
+
+
 def test_heic_without_the_extra_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
     with pytest.raises(MarkiError) as refusal:
