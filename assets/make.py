@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 from sklearn.datasets import load_digits, load_iris, make_moons
 
-from marki.chance import stream
-from marki.sheets import write_sheet
+from marki.common.random_streams import stream
+from marki.common.sheets import write_sheet
 
 HERE = Path(__file__).parent
 CORNERS = {

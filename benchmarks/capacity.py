@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from marki.experiments.building import build_parts, stimuli_for
-from marki.experiments.scoring import score
-from marki.experiments.training import Trainer
 from marki.settings.loading import load_scenario, scenario_for_data
+from marki.training.building import build_parts, stimuli_for
+from marki.training.scoring import score
+from marki.training.trainer import Trainer
 from marki.views.style import BLUE, GREY, VERMILION, new_figure, plain_numbers, save_figure
 
 SEEDS = (1, 2, 3)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import marki
-from marki.bundled import ASSETS
+from marki.common.bundled import ASSETS
 
 DATA = Path(os.environ["MARKI_DATA"])
 FRAMINGS = ("fit", "whole", "auto")

@@ -17,15 +17,15 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
-from marki.experiments.building import build_parts, stimuli_for
-from marki.experiments.entrants import look
-from marki.experiments.training import Trainer
+from marki.experiments.compare.rows import look
 from marki.learners.backprop import Backprop
 from marki.learners.learner import one_per_class
 from marki.learners.least_squares import Lms
 from marki.learners.perceptron import Perceptron
 from marki.settings import learners as settings
 from marki.settings.loading import load_scenario
+from marki.training.building import build_parts, stimuli_for
+from marki.training.trainer import Trainer
 
 CODE = one_per_class(10)
 EPOCHS = 5

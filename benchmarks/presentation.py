@@ -17,10 +17,10 @@ import numpy as np
 from sklearn.linear_model import Perceptron
 from threadpoolctl import threadpool_limits
 
-from marki.experiments.building import build_parts, stimuli_for
-from marki.experiments.scoring import examine, score
-from marki.experiments.training import Trainer
 from marki.settings.loading import load_scenario, scenario_for_data
+from marki.training.building import build_parts, stimuli_for
+from marki.training.scoring import examine, score
+from marki.training.trainer import Trainer
 
 EPOCHS = 5
 MNIST = Path(os.environ["MARKI_DATA"], "mnist")

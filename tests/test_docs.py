@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from marki.bundled import ASSETS
 from marki.cli import main
+from marki.common.bundled import ASSETS
 from marki.settings.loading import load_scenario
 
 ROOT = Path(__file__).parent.parent

@@ -17,8 +17,8 @@ import pytest
 from click.testing import CliRunner
 
 import marki
-from marki import bundled
 from marki.cli import main
+from marki.common import bundled
 from marki.hardware import parts
 from marki.views.style import new_figure
 

@@ -4,8 +4,8 @@ from pathlib import Path
 import marki
 
 LAYERS = [
-    *("settings", "stimuli", "theory", "learners", "hardware", "records", "experiments"),
-    *("views", "api", "console", "cli"),
+    *("common", "settings", "stimuli", "theory", "learners", "hardware", "records"),
+    *("designer", "training", "analysis", "experiments", "views", "api", "console", "cli"),
 ]
 
 

@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from marki.arrays import Bools, Bytes, Floats
+from marki.common.arrays import Bools, Bytes, Floats
 from marki.errors import MarkiError
-from marki.experiments.scoring import settled_look, settled_readings
+from marki.hardware.banks import Machine
 from marki.hardware.codes import nearest_class
-from marki.hardware.machine import Machine
 from marki.records.folder import RunFolder
 from marki.settings.scenario import Scenario
 from marki.stimuli import is_blank, read_rows
@@ -20,6 +19,7 @@ from marki.stimuli.camera import figure_slides
 from marki.stimuli.loading import prepare_with_pages
 from marki.stimuli.page import Box, Page
 from marki.stimuli.pictures import as_bytes, is_numbers, is_picture
+from marki.training.scoring import settled_look, settled_readings
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from PIL import Image
 
+from marki.common.files import replacing
 from marki.errors import MarkiError
-from marki.files import replacing
 from marki.stimuli.page import Page, find_page
 from marki.stimuli.page.filing import Layout, file_figures
 from marki.stimuli.pictures import Picture, several

@@ -7,11 +7,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from marki.arrays import Array, Bools, Floats, Ints
+from marki.common.arrays import Array, Bools, Floats, Ints
 from marki.errors import MarkiError
-from marki.experiments.building import build_parts
-from marki.experiments.scoring import settled_readings
-from marki.experiments.training import Trainer
 from marki.hardware.codes import nearness
 from marki.learners.backprop import Backprop
 from marki.learners.examples import Examples
@@ -24,6 +21,9 @@ from marki.settings.hardware import MachineSettings, PatchboardSettings
 from marki.settings.loading import load_scenario
 from marki.settings.operation import Training
 from marki.stimuli import from_arrays, prepare, vary
+from marki.training.building import build_parts
+from marki.training.scoring import settled_readings
+from marki.training.trainer import Trainer
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin

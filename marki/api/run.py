@@ -1,138 +1,109 @@
-"""A finished run, as Python programs see it."""
+"""Making runs: build, train, save."""
 
-from functools import cached_property
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from marki.api.classify import Classifier
-from marki.api.weights import WeightTrace
-from marki.arrays import Floats
-from marki.errors import MarkiError
-from marki.experiments import revisiting
-from marki.experiments.diagnosis import Finding
-from marki.experiments.explanation import Explanation, explain
-from marki.experiments.replay import replay
-from marki.files import refuse_to_replace
-from marki.hardware.machine import weights_v
-from marki.records.destination import claimed
+from marki.api.pairs import Pair, as_file
+from marki.api.stored_run import Run
+from marki.common.progress import Progress, unwatched
+from marki.records.destination import Kind, claimed, kind_of, latest, locked, publish
 from marki.records.folder import RunFolder
-from marki.records.log import Log
-from marki.records.netlist import write_netlist
-from marki.records.trace import Units
+from marki.settings.loading import (
+    Overrides,
+    ScenarioSource,
+    files_named,
+    load_scenario,
+    note_tables_of_other_commands,
+    scenario_for_data,
+)
+from marki.training.building import build_parts, stimuli_for
+from marki.training.recording import take_up, train_on_record
+from marki.training.trainer import Trainer
 
 
-class Run(Classifier):
-    """A run folder, opened. `marki.run` and `marki.load_run` both return one."""
+def run(
+    scenario: ScenarioSource,
+    overrides: Overrides | None = None,
+    *,
+    out: str | Path | None = None,
+    force: bool = False,
+    progress: Progress = unwatched,
+) -> Run:
+    """Build the scenario's machine, train it and score it.
 
-    def __init__(self, folder: RunFolder) -> None:
-        super().__init__(folder)
-        if not folder.finished:
-            raise MarkiError(f"{folder.path} is unfinished. Go on with: marki resume {folder.path}")
-        folder.pin()
-        self.summary: dict[str, Any] = folder.summary | {
-            "out": None if folder.temporary else str(folder.path)
-        }
+    The run folder is `out`; without one it is temporary, and lasts as long as the result does.
+    """
+    source, scenario = scenario, load_scenario(scenario, overrides)
+    note_tables_of_other_commands(overrides, "learners", "sweep")
+    with destination(out, "run", force=force, inputs=files_named(source, scenario)) as place:
+        stimuli = stimuli_for(scenario, progress)
+        parts = build_parts(scenario, stimuli, progress)
+        trainer = Trainer(scenario, stimuli, parts, traced=True)
+        folder = RunFolder.create(place, scenario, stimuli, parts)
+        with resumable(out):
+            train_on_record(trainer, folder, progress=progress)
+    return Run(folder if out is None else RunFolder(Path(out).absolute()))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Run, (self.folder,)
 
-    def __repr__(self) -> str:
-        return f"<marki.Run {self.summary['title']!r} in {self.folder.path}>"
+def train(
+    data: str | Path | Pair,
+    overrides: Overrides | None = None,
+    *,
+    test: str | Path | Pair | None = None,
+    holdout: float | None = None,
+    out: str | Path | None = None,
+    force: bool = False,
+    progress: Progress = unwatched,
+) -> Run:
+    """`run` without a scenario: `data` is a folder per class, a data set, a table or (X, y)."""
+    with contextlib.ExitStack() as stack:
+        tested = None if test is None else as_file(test, "test", stack)
+        scenario = scenario_for_data(as_file(data, "train", stack), test=tested, holdout=holdout)
+        return run(scenario, overrides, out=out, force=force, progress=progress)
 
-    def _repr_html_(self) -> str:
-        from marki.views.pages import render_page
-        from marki.views.report import overview
 
-        return render_page("notebook.html", **overview(self.folder, self.summary, self.diagnosis))
+def resume(path: str | Path, *, progress: Progress = unwatched) -> Run:
+    """Finish an interrupted run from its last checkpoint. A finished run is just opened."""
+    if is_unfinished(out := Path(path).absolute(), "comparison"):
+        from marki.api.compare import resume_comparison
 
-    @property
-    def diagnosis(self) -> list[Finding]:
-        """What held the run back; empty if it was healthy."""
-        return [Finding(**row) for row in self.summary["diagnosis"]]
+        return resume_comparison(out, progress).run
+    if is_unfinished(out, "run"):
+        with locked(out), resumable(out):
+            if not (folder := RunFolder(latest(out))).finished:
+                train_on_record(take_up(folder), folder, progress=progress)
+            publish(out)
+    return load_run(out)
 
-    @cached_property
-    def trace(self) -> WeightTrace:
-        return WeightTrace.of(self.folder.trace, self.folder)
 
-    def trace_between(
-        self, first: int, last: int, unit: Units = None, r_unit: Units = None
-    ) -> WeightTrace:
-        """The weights after presentations `first` to `last`, replayed afresh."""
-        trace = revisiting.retrace(self.folder, first, last, self.trace.find(unit, r_unit))
-        return WeightTrace.of(trace, self.folder)
+def load_run(path: str | Path) -> Run:
+    """Open a run folder."""
+    opened = Run(RunFolder(Path(path).absolute()))
+    opened.folder.check_whole()
+    return opened
 
-    def presentations_between(self, from_s: float, to_s: float) -> tuple[int, int]:
-        """The first and the last presentation of a stretch of machine time."""
-        return revisiting.span_of_time(self.folder, from_s, to_s)
 
-    def log(self, first: int = 1, last: float = np.inf) -> Log:
-        """A row for each presentation from `first` to `last`."""
-        if not (pieces := list(self.folder.logs(first, last))):
-            raise MarkiError(f"This run has presentations 1 to {self.summary['presentations']}.")
-        return Log.joined(pieces)
+def is_unfinished(out: Path, kind: Kind) -> bool:
+    place = latest(out)
+    return kind_of(place) == kind and (place != out or not RunFolder(out).finished)
 
-    def weights_at(self, presentation: int) -> Floats:
-        """The exact wiper voltages after any presentation, whether the trace kept it or not."""
-        return weights_v(replay(self.folder, presentation).machine, self.folder.parts)
 
-    def explain(self, presentation: int) -> Explanation:
-        """One presentation in numbers, from the cells to the shafts."""
-        return explain(*revisiting.reread(self.folder, presentation))
+def destination(
+    out: str | Path | None, kind: Kind, *, force: bool, inputs: list[Path]
+) -> contextlib.AbstractContextManager[Path | None]:
+    """Where to write, or None for a temporary folder."""
+    if out is None:
+        return contextlib.nullcontext()
+    return claimed(Path(out), kind, force=force, inputs=inputs)
 
-    def write_report(
-        self,
-        path: str | Path | None = None,
-        *,
-        force: bool = False,
-        comparison: dict[str, Any] | None = None,
-    ) -> Path:
-        """Write the run as one offline page; by default, as report.html in its own folder."""
-        from marki.views.pages import write_page
-        from marki.views.report import report_page
 
-        if path is not None:
-            refuse_to_replace(Path(path), force=force, inputs=self.folder.inputs)
-        path = self.folder.path / "report.html" if path is None else Path(path)
-        weights = self.trace.plot(title="")
-        write_page(
-            path, report_page(self.folder, self.summary, self.diagnosis, weights, comparison)
-        )
-        return path
-
-    def write_vcd(
-        self,
-        path: str | Path,
-        first: int,
-        last: int,
-        *,
-        unit: Units = None,
-        r_unit: Units = None,
-        force: bool = False,
-    ) -> None:
-        """Every signal during these presentations, and a GTKWave layout beside it."""
-        from marki.experiments.waveforms import waveforms
-        from marki.records.vcd import check_size, layout_path, write_vcd
-
-        for file in (Path(path), layout_path(Path(path))):
-            refuse_to_replace(file, force=force, inputs=self.folder.inputs)
-        revisiting.check_span(self.folder, first, last)
-        parts = self.folder.parts
-        pots = check_size(parts, self.trace.find(unit, r_unit), last - first + 1)
-        waves = waveforms(self.folder, first, last)
-        write_vcd(Path(path), waves, (waves.start_us, waves.end_us), parts, pots)
-
-    def write_spice(
-        self, path: str | Path, presentation: int, *, r_unit: Units = None, force: bool = False
-    ) -> None:
-        """The analog path as the lamps of this presentation are read, as a SPICE netlist."""
-        refuse_to_replace(Path(path), force=force, inputs=self.folder.inputs)
-        r_units = np.unique(self.trace.r_unit[self.trace.find(r_unit=r_unit)])
-        simulation, reading, _ = revisiting.reread(self.folder, presentation)
-        write_netlist(Path(path), simulation.scenario, simulation.parts, reading, r_units)
-
-    def save(self, out: str | Path) -> None:
-        """Copy the run to a new folder."""
-        with claimed(Path(out), "run", force=False) as place:
-            self.folder.copy_to(place)
+@contextlib.contextmanager
+def resumable(out: str | Path | None) -> Iterator[None]:
+    try:
+        yield
+    except (KeyboardInterrupt, OSError) as interruption:
+        if out is not None:
+            path = Path(out).absolute()
+            interruption.add_note(f"Go on from the last checkpoint with: marki resume {path}")
+        raise

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from marki.cli import comparing, console, inspecting, looking, reference, sweeping, training, wiring
+from marki.cli import compare, console, looking, reference, run, sweep, trace, wire
 from marki.cli.terminal import say, say_what_is_logged
 from marki.errors import MarkiError
 
@@ -53,17 +53,17 @@ def main() -> None:
     atexit.register(gc.freeze)  # or exit spends 0.3 s searching the libraries for garbage
 
 
-main.add_command(training.run)
-main.add_command(training.train)
-main.add_command(training.resume)
+main.add_command(run.run)
+main.add_command(run.train)
+main.add_command(run.resume)
 main.add_command(looking.cut)
 main.add_command(looking.see)
 main.add_command(looking.classify)
-main.add_command(inspecting.trace)
-main.add_command(inspecting.explain)
-main.add_command(comparing.compare)
-main.add_command(sweeping.sweep)
-main.add_command(wiring.wire)
+main.add_command(trace.trace)
+main.add_command(trace.explain)
+main.add_command(compare.compare)
+main.add_command(sweep.sweep)
+main.add_command(wire.wire)
 main.add_command(console.console)
 main.add_command(reference.scenarios)
 main.add_command(reference.settings)

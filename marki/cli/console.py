@@ -48,8 +48,8 @@ def console(
     from marki.console.console import Console
     from marki.console.kiosk import Attendant
     from marki.console.machines import is_run, plan_from
+    from marki.console.run_store import Shelf
     from marki.console.server import application, listen, server_for, warm_up
-    from marki.console.shelf import Shelf
 
     overrides = options.overrides(assignments, seed)
     if overrides and source and is_run(source):

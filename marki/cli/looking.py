@@ -10,13 +10,13 @@ import click
 import marki
 from marki.cli import options
 from marki.cli.terminal import glyphs, lamp_row, say, say_json, say_table
+from marki.common.files import refuse_to_replace
+from marki.common.wording import counted
 from marki.errors import MarkiError
-from marki.files import refuse_to_replace
-from marki.wording import counted
 
 if TYPE_CHECKING:
     from marki.api.classify import Reading
-    from marki.api.seeing import Sight
+    from marki.api.see import Sight
 
 T = TypeVar("T", "Reading", "Sight")
 

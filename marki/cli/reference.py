@@ -8,8 +8,8 @@ import click
 
 from marki.cli import options
 from marki.cli.terminal import say, say_json, say_table
+from marki.common.files import refuse_to_replace, replacing
 from marki.errors import MarkiError, suggestion
-from marki.files import refuse_to_replace, replacing
 
 
 @click.command()
@@ -19,7 +19,7 @@ from marki.files import refuse_to_replace, replacing
 @options.json_option
 def scenarios(name: str | None, out: Path | None, force: bool, as_json: bool) -> None:
     """List the bundled scenarios, or print one as TOML to start your own from."""
-    from marki.bundled import ASSETS
+    from marki.common.bundled import ASSETS
     from marki.settings.loading import bundled_scenarios, load_scenario
 
     files = bundled_scenarios()

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from marki.cli.terminal import retina_lines, say, say_json, say_table
-from marki.wording import counted, duration
+from marki.common.wording import counted, duration
 
 if TYPE_CHECKING:
-    from marki.api.run import Run
-    from marki.experiments.diagnosis import Finding
+    from marki.analysis.diagnosis import Finding
+    from marki.api.stored_run import Run
 
 _NOUNS = {"a_units": "A-unit", "r_units": "R-unit"} | {
     f"{noun}s": noun for noun in ("potentiometer", "presentation", "correction", "epoch")

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from marki.progress import Progress, unwatched
+from marki.common.progress import Progress, unwatched
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from marki.analysis.explanation import Explanation
 from marki.console.console import Console
-from marki.experiments.explanation import Explanation
-from marki.hardware.bank import UV_PER_V
+from marki.hardware.device import UV_PER_V
 
 _TRACE_POINTS = 400
 _MARKS = 100

@@ -9,15 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from marki.api.running import load_run
-from marki.arrays import Bytes
+from marki.analysis.explanation import Explanation
+from marki.api.run import load_run
+from marki.common.arrays import Bytes
 from marki.console.machines import Plan, blank_plan, is_run, plan_from
 from marki.console.pace import Pace
 from marki.console.record import RecordedSession
-from marki.console.rivals import Rivals
+from marki.console.run_store import Shelf
 from marki.console.session import Session
-from marki.console.shelf import Shelf
-from marki.experiments.explanation import Explanation
+from marki.console.software_curves import Rivals
 from marki.hardware.simulation import Simulation
 from marki.settings.loading import Overrides
 from marki.stimuli import is_blank

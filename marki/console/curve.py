@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from marki.arrays import Ints
+from marki.common.arrays import Ints
 from marki.console.tray import Tray
-from marki.experiments.scoring import examine
 from marki.hardware.codes import nearest_class
 from marki.hardware.simulation import Simulation
 from marki.stimuli import Slides
+from marki.training.scoring import examine
 
 _SLIDES_EXAMINED = 500
 _MOST_POINTS = 600

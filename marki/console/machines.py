@@ -7,13 +7,13 @@ import numpy as np
 
 from marki import limits
 from marki.console.tray import dark_slides
-from marki.experiments.building import build_parts, parts_around, stimuli_for
 from marki.hardware.parts import Parts
 from marki.hardware.wiring import random_board
 from marki.records.folder import RunFolder
 from marki.settings.loading import Overrides, load_scenario, scenario_or_data
 from marki.settings.scenario import Scenario
 from marki.stimuli import Stimuli
+from marki.training.building import build_parts, parts_around, stimuli_for
 
 # Brisk motors, so that one lesson shows on the knobs, and a margin to match.
 _BLANK = {

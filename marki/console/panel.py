@@ -8,19 +8,19 @@ import numpy as np
 from PIL import Image
 
 from marki import limits
-from marki.arrays import Array, Ints
-from marki.chance import stream
+from marki.common.arrays import Array, Ints
+from marki.common.random_streams import stream
 from marki.console.console import Console
-from marki.experiments.schedule import learning_rate_v
-from marki.experiments.scoring import onlooker, settled_look
-from marki.hardware.bank import UV_PER_V
+from marki.hardware.banks import Machine, weights_sha256, weights_v
 from marki.hardware.codes import nearest_class
+from marki.hardware.device import UV_PER_V
 from marki.hardware.journal import Entry, apply
-from marki.hardware.machine import Machine, weights_sha256, weights_v
 from marki.hardware.operator import Phase, punch_tape
-from marki.hardware.response import lamps
+from marki.hardware.r_units import lamps
 from marki.hardware.simulation import Simulation
 from marki.settings.loading import bundled_scenarios
+from marki.training.schedule import learning_rate_v
+from marki.training.scoring import onlooker, settled_look
 
 _CORDS_DRAWN = 110
 _SLIDES_DRAWN = 48

@@ -6,17 +6,17 @@ import time
 from pathlib import Path
 from typing import Self
 
-from marki.api.run import Run
+from marki.analysis.replay import play_again
+from marki.api.stored_run import Run
+from marki.common.sheets import read_sheet
+from marki.console.played_tape import Take, snapshot
 from marki.console.session import Session
-from marki.console.take import Take, snapshot
-from marki.experiments.recording import EPOCH_COLUMNS, finish
-from marki.experiments.replay import play_again
 from marki.hardware.parts import Parts
 from marki.records.folder import RunFolder
 from marki.records.recorder import Recorder
 from marki.settings.scenario import Scenario
-from marki.sheets import read_sheet
 from marki.stimuli import Stimuli
+from marki.training.recording import EPOCH_COLUMNS, finish
 
 _CHECKPOINT_S = 0.5  # of computing; it bounds the wait when scrubbing
 

@@ -8,18 +8,18 @@ import numpy as np
 import simpy
 
 from marki import limits
+from marki.analysis.explanation import Explanation
 from marki.console.curve import Curve
-from marki.console.take import Take, snapshot
+from marki.console.played_tape import Take, snapshot
 from marki.console.tray import Tray, dark_slides
 from marki.errors import MarkiError
-from marki.experiments.explanation import Explanation
-from marki.experiments.schedule import pulse_us
-from marki.experiments.training import Trainer
 from marki.hardware.journal import Entry, Kind, felt_us
 from marki.hardware.operator import Procedure, Tape, hire_operator, punch_tape
 from marki.hardware.parts import Parts
 from marki.settings.scenario import Scenario
 from marki.stimuli import Stimuli
+from marki.training.schedule import pulse_us
+from marki.training.trainer import Trainer
 
 _SETTINGS_NOT_FAULTS = ("lamp", "moved-lead", "turned-knob")
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from marki.arrays import Bools, Bytes
+from marki.common.arrays import Bools, Bytes
 from marki.errors import MarkiError
 from marki.stimuli import Recipe, Slides, Stimuli
 from marki.stimuli.camera import check_tray

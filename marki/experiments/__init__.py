@@ -1,1 +1,1 @@
-"""Things to do with a machine: train, score, compare, sweep, wire, diagnose."""
+"""Many machines or learners: comparisons, sweeps and predictions."""

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from marki.arrays import Bools
-from marki.experiments.building import parts_around
-from marki.experiments.scoring import examine
-from marki.hardware.machine import assemble
+from marki.common.arrays import Bools
+from marki.hardware.banks import assemble
 from marki.hardware.wiring import random_board
 from marki.settings.loading import load_scenario
 from marki.theory.rosenblatt import AUnit
+from marki.training.building import parts_around
+from marki.training.scoring import examine
 
 _ROW, _COLUMN = np.indices((20, 20))
 _TOP, _BOTTOM, _LEFT, _BAR = _ROW < 10, _ROW >= 10, _COLUMN < 10, _ROW < 4

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from marki.arrays import Ints
+from marki.common.arrays import Ints
 
 EVERY_R_UNIT = -1
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from marki.arrays import Bools, Floats, Ints
+from marki.common.arrays import Bools, Floats, Ints
 from marki.errors import MarkiError
 from marki.settings.scenario import Scenario
 

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from marki.chance import stream
+from marki.common.random_streams import stream
 from marki.errors import MarkiError
 from marki.hardware.journal import Entry, Kind, device_count
 from marki.hardware.parts import Parts

@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from marki.arrays import Ints
-from marki.compiled import compiled
-from marki.hardware.bank import UV_PER_V
-from marki.hardware.machine import Machine, begin_segment, catch_up, look
+from marki.common.arrays import Ints
+from marki.common.compiled import compiled
+from marki.hardware.banks import Machine, begin_segment, catch_up, look
+from marki.hardware.device import UV_PER_V
 from marki.hardware.parts import Parts
 from marki.hardware.patchboard import replug
 from marki.hardware.photocells import LEVELS, settled_siemens

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from marki.arrays import Array, Bools, Bytes, Floats, Ints
-from marki.compiled import compiled
-from marki.hardware.bank import device, microseconds, record
-from marki.hardware.machine import Machine, read, show
+from marki.common.arrays import Array, Bools, Bytes, Floats, Ints
+from marki.common.compiled import compiled
+from marki.hardware.banks import Machine, read, show
+from marki.hardware.device import device, microseconds, record
 from marki.hardware.potentiometers import Potentiometers, decay, start_motors, turn
 from marki.hardware.probe import Probe, sample
-from marki.hardware.response import RUnits
+from marki.hardware.r_units import RUnits
 from marki.settings.operation import Training
 
 TAPE_ENDED = -1

@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from marki.arrays import Array, Bools, Floats, Ints
-from marki.chance import stream
-from marki.hardware.bank import noise_key
+from marki.common.arrays import Array, Bools, Floats, Ints
+from marki.common.random_streams import stream
 from marki.hardware.board import EVERY_R_UNIT, Board
+from marki.hardware.device import noise_key
 from marki.settings.hardware import PotentiometerSettings
 from marki.settings.scenario import Scenario
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from marki.arrays import Bytes, Ints
-from marki.hardware.bank import device
+from marki.common.arrays import Bytes, Ints
 from marki.hardware.board import Board
+from marki.hardware.device import device
 
 # An A-unit's leads end in as many strips of sockets as they need. A strip of fixed length is
 # summed without a branch, which is over twice as fast as following only the relays that switched.

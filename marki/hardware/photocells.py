@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from marki.arrays import Array, Bytes, Floats, Ints
-from marki.hardware.bank import device, record
+from marki.common.arrays import Array, Bytes, Floats, Ints
+from marki.hardware.device import device, record
 from marki.hardware.parts import Parts
 from marki.settings.hardware import Camera
 

@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from marki.arrays import Array, Bools, Floats, Ints
-from marki.compiled import compiled
-from marki.hardware.bank import UV_PER_V, copy_into, device, record
+from marki.common.arrays import Array, Bools, Floats, Ints
+from marki.common.compiled import compiled
+from marki.hardware.device import UV_PER_V, copy_into, device, record
 from marki.hardware.parts import Parts
 from marki.settings.hardware import PotentiometerSettings
 

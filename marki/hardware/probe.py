@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from marki.arrays import Array, Ints
-from marki.hardware.bank import copy_into, device, record
-from marki.hardware.machine import Machine
+from marki.common.arrays import Array, Ints
+from marki.hardware.banks import Machine
+from marki.hardware.device import copy_into, device, record
 from marki.hardware.parts import Parts
 from marki.hardware.potentiometers import Potentiometers
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from marki.arrays import Array, Bools, Bytes, Floats, Ints
-from marki.hardware.bank import device, microseconds, record
+from marki.common.arrays import Array, Bools, Bytes, Floats, Ints
+from marki.hardware.device import device, microseconds, record
 from marki.hardware.parts import Parts
 from marki.hardware.photocells import LEVELS, settled_siemens
 from marki.settings.scenario import Scenario

@@ -5,10 +5,10 @@ from collections.abc import Callable, Generator, Iterable
 
 import simpy
 
-from marki.arrays import expect
-from marki.compiled import repeatedly
+from marki.common.arrays import expect
+from marki.common.compiled import repeatedly
+from marki.hardware.banks import Machine
 from marki.hardware.journal import Entry, apply, felt_us
-from marki.hardware.machine import Machine
 from marki.hardware.operator import TAPE_ENDED, Operator, Tape, work
 from marki.hardware.parts import Parts
 from marki.hardware.probe import Probe, attach_probe

@@ -3,8 +3,8 @@
 import numpy as np
 
 from marki import limits
-from marki.arrays import Bools, Ints
-from marki.chance import stream
+from marki.common.arrays import Bools, Ints
+from marki.common.random_streams import stream
 from marki.errors import MarkiError
 from marki.hardware.board import EVERY_R_UNIT, Board
 from marki.settings.scenario import TRY_CROSSBAR, Scenario

@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple, Self
 
-from marki.arrays import Floats
-from marki.compiled import compiled
+from marki.common.arrays import Floats
+from marki.common.compiled import compiled
 
 NAMES = ("threshold", "piecewise-linear", "logistic", "tanh", "linear", "softmax")
 THRESHOLD, PIECEWISE_LINEAR, LOGISTIC, TANH, LINEAR, SOFTMAX = range(len(NAMES))

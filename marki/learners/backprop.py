@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from marki import limits
-from marki.arrays import Bools, Floats, Ints
-from marki.chance import stream
+from marki.common.arrays import Bools, Floats, Ints
+from marki.common.random_streams import stream
 from marki.errors import MarkiError
 from marki.learners.activations import LINEAR, Activation, activate_rows
 from marki.learners.descent import Descent, slowing

@@ -4,7 +4,7 @@ from abc import abstractmethod
 
 import numpy as np
 
-from marki.arrays import Bools, Floats
+from marki.common.arrays import Bools, Floats
 from marki.learners.examples import Examples
 from marki.learners.learner import Learner, Verdict
 from marki.settings import learners as settings

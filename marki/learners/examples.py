@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from marki.arrays import Array, Bools, Bytes, Floats, Ints
-from marki.compiled import compiled
+from marki.common.arrays import Array, Bools, Bytes, Floats, Ints
+from marki.common.compiled import compiled
 
 Precision = type[np.floating[Any]]
 

@@ -7,8 +7,8 @@ from enum import StrEnum
 
 import numpy as np
 
-from marki.arrays import Array, Bools, Floats, Ints
-from marki.chance import stream
+from marki.common.arrays import Array, Bools, Floats, Ints
+from marki.common.random_streams import stream
 from marki.learners.examples import Examples
 from marki.learners.trace import WeightTrace
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from marki.arrays import Bools, Floats, Ints
-from marki.compiled import compiled
+from marki.common.arrays import Bools, Floats, Ints
+from marki.common.compiled import compiled
 from marki.learners.descent import Descent, slowing
 from marki.learners.examples import Examples, zeros
 from marki.learners.learner import Verdict, wiring

@@ -1,7 +1,7 @@
 """One linear neuron: its induced local field, and a correction of its weights."""
 
-from marki.arrays import Bools, Floats
-from marki.compiled import compiled
+from marki.common.arrays import Bools, Floats
+from marki.common.compiled import compiled
 
 
 @compiled(reorder_sums=True, allocates=False)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from marki import limits
-from marki.arrays import Floats
+from marki.common.arrays import Floats
 from marki.errors import MarkiError
 from marki.learners.examples import Examples
 from marki.settings.learners import GradientDescent, Normalisation, Perceptron

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from marki.arrays import Array, Bools, Floats, Ints
-from marki.chance import stream
-from marki.compiled import compiled
+from marki.common.arrays import Array, Bools, Floats, Ints
+from marki.common.compiled import compiled
+from marki.common.random_streams import stream
 from marki.learners.examples import Examples, zeros
 from marki.learners.learner import Learner, Verdict, wiring
 from marki.learners.neuron import correct, field

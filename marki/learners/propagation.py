@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from marki.arrays import Bools, Floats, Ints
-from marki.compiled import compiled
+from marki.common.arrays import Bools, Floats, Ints
+from marki.common.compiled import compiled
 from marki.learners.activations import Activation, activate, derivative
 from marki.learners.neuron import field
 

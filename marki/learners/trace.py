@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from marki.arrays import Array, Floats, Ints
+from marki.common.arrays import Array, Floats, Ints
 
 MOST_FOLLOWED = 2**16
 

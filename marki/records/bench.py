@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from marki.arrays import Floats
+from marki.common.arrays import Floats
+from marki.common.sheets import heading_key, read_sheet
 from marki.errors import MarkiError
 from marki.hardware.parts import Parts, motor_curves
 from marki.settings.catalogue import catalogue
 from marki.settings.scenario import Scenario
 from marki.settings.unused import refuse_if_changed
-from marki.sheets import heading_key, read_sheet
 
 # For each file of single devices: their array among the parts, the two columns, and a lower bound.
 _DEVICES = {

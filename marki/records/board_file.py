@@ -16,10 +16,10 @@ from pathlib import Path
 import numpy as np
 
 from marki import limits
-from marki.arrays import Bools
+from marki.common.arrays import Bools
+from marki.common.sheets import Sheet, read_sheet, write_sheet
 from marki.errors import MarkiError
 from marki.hardware.board import EVERY_R_UNIT, Board
-from marki.sheets import Sheet, read_sheet, write_sheet
 
 _UNIT_COLUMNS = ("unit", "r_unit", "threshold", "excitatory", "inhibitory")
 _CODE_COLUMNS = ("class", "lamps")

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from marki import limits
-from marki.arrays import Array, expect
+from marki.common.arrays import Array, expect
 from marki.hardware.board import EVERY_R_UNIT
 from marki.hardware.journal import Entry, device_count
 from marki.hardware.operator import Procedure

@@ -13,9 +13,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal
 
+from marki.common.files import already_there, move, refuse_to_lose_inputs
+from marki.common.interruption import ctrl_c_held
 from marki.errors import MarkiError
-from marki.files import already_there, move, refuse_to_lose_inputs
-from marki.interruption import ctrl_c_held
 from marki.settings.hardware import Measured
 from marki.settings.loading import PAIR_FILES
 

@@ -15,12 +15,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from marki.arrays import Floats, expect
+from marki.common.arrays import Floats, expect
+from marki.common.files import replacing
 from marki.errors import MarkiError
-from marki.files import replacing
-from marki.hardware.bank import UV_PER_V
+from marki.hardware.banks import Machine, assemble, restore, state, weights_sha256
+from marki.hardware.device import UV_PER_V
 from marki.hardware.journal import Entry
-from marki.hardware.machine import Machine, assemble, restore, state, weights_sha256
 from marki.hardware.model import MODEL_VERSION, changes_since
 from marki.hardware.parts import Parts, noise_keys
 from marki.records import checks

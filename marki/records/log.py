@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from marki.arrays import Array, Bools, Bytes, Ints, expect
+from marki.common.arrays import Array, Bools, Bytes, Ints, expect
+from marki.hardware.banks import Machine
 from marki.hardware.codes import nearest_class
-from marki.hardware.machine import Machine
 from marki.hardware.operator import Tape, punch_tape
 
 

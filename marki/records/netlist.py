@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from marki import limits
-from marki.arrays import Floats, Ints
+from marki.common.arrays import Floats, Ints
+from marki.common.files import replacing
 from marki.errors import MarkiError
-from marki.files import replacing
-from marki.hardware.bank import UV_PER_V
-from marki.hardware.machine import Machine
+from marki.hardware.banks import Machine
+from marki.hardware.device import UV_PER_V
 from marki.hardware.parts import Parts
 from marki.settings.scenario import Scenario
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from marki.arrays import Array
-from marki.hardware.machine import state
+from marki.common.arrays import Array
+from marki.hardware.banks import state
 from marki.hardware.operator import Tape
 from marki.hardware.simulation import Simulation
 from marki.records.checks import check_trace

@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 from numpy.lib.format import read_array
 
-from marki.arrays import Array
+from marki.common.arrays import Array
+from marki.common.files import replacing
 from marki.errors import MarkiError
-from marki.files import replacing
 from marki.settings.loading import PAIR_FILES, read_scenario
 from marki.settings.scenario import Scenario
 from marki.settings.stored import to_toml

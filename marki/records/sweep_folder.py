@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from marki.common.interruption import ctrl_c_held
 from marki.errors import MarkiError
-from marki.interruption import ctrl_c_held
 from marki.records.checks import Count, Document, Summary
 from marki.records.destination import kind_of, latest, own_files
 from marki.records.store import Store

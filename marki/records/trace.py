@@ -8,10 +8,10 @@ from typing import Self
 
 import numpy as np
 
-from marki.arrays import Bools, Floats, Ints
+from marki.common.arrays import Bools, Floats, Ints
+from marki.common.files import refuse_to_replace, replacing
+from marki.common.sheets import write_sheet
 from marki.errors import MarkiError
-from marki.files import refuse_to_replace, replacing
-from marki.sheets import write_sheet
 
 Units = int | Iterable[int] | None
 """One unit's number, several, or None for all."""

@@ -13,9 +13,9 @@ from vcd import VCDWriter
 from vcd.gtkw import GTKWFlag, GTKWSave
 
 from marki import limits
-from marki.arrays import Array, Ints
+from marki.common.arrays import Array, Ints
+from marki.common.files import replacing
 from marki.errors import MarkiError
-from marki.files import replacing
 from marki.hardware.parts import Parts
 
 Change = tuple[int, str, Any]

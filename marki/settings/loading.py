@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from marki import limits
-from marki.bundled import SCENARIOS
+from marki.common.bundled import SCENARIOS
 from marki.errors import MarkiError, suggestion
 from marki.settings.catalogue import catalogue, sections
 from marki.settings.ideal import imperfect_keys, with_ideal_values

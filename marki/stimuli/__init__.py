@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from marki.lazy import on_first_use
+from marki.common.lazy import on_first_use
 
 if TYPE_CHECKING:
     from marki.stimuli.camera import is_blank as is_blank

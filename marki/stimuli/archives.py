@@ -12,8 +12,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from marki import limits
+from marki.common.file_kinds import refuse_other_kinds
 from marki.errors import MarkiError
-from marki.file_kinds import refuse_other_kinds
 from marki.stimuli.sources import Source
 
 ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, RuntimeError)

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from marki import limits
-from marki.arrays import Bools, Bytes
+from marki.common.arrays import Bools, Bytes
+from marki.common.progress import Progress, unwatched
 from marki.errors import MarkiError
-from marki.progress import Progress, unwatched
 from marki.stimuli.figure import drawn_figure, figure_in, ink_levels, ink_on_flat, is_pure
 from marki.stimuli.framing import Choice, Request, by_appearance, evenly_spaced
 from marki.stimuli.lens import show_figure, show_whole

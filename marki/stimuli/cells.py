@@ -11,9 +11,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from marki.arrays import Array, Floats
+from marki.common.arrays import Array, Floats
+from marki.common.sheets import Row, Sheet, heading_key, is_number
 from marki.errors import MarkiError, suggestion
-from marki.sheets import Row, Sheet, heading_key, is_number
 from marki.stimuli.header import SAMPLE_ROWS, find_header, is_missing, mostly_numbers
 from marki.stimuli.sources import name_words, spelling
 

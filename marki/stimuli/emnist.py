@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from marki.common.sheets import read_sheet
 from marki.errors import MarkiError
-from marki.sheets import read_sheet
 from marki.stimuli.idx import file_sha256
 from marki.stimuli.sources import Source, spelling
 

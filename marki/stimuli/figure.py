@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from marki.arrays import Array, Bytes
-from marki.compiled import compiled
+from marki.common.arrays import Array, Bytes
+from marki.common.compiled import compiled
 
 # A ground of one tone.
 _PURE = 8  # grey levels from full black or white, which a camera seldom sees

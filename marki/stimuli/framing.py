@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
-from marki.arrays import Bools, Bytes, Floats, Ints
+from marki.common.arrays import Bools, Bytes, Floats, Ints
 from marki.stimuli.figure import ink_on_flat
 
 Choice = Literal["fit", "whole"]

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from marki.arrays import Bytes
+from marki.common.arrays import Bytes
 from marki.errors import MarkiError, suggestion
 from marki.settings.data import Data
 from marki.stimuli.idx import file_sha256

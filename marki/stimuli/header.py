@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
+from marki.common.sheets import Row, Sheet, is_number
 from marki.errors import MarkiError
-from marki.sheets import Row, Sheet, is_number
 
 SAMPLE_ROWS = 200
 """So many rows show what a column holds."""

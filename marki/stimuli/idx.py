@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from marki import limits
-from marki.arrays import Array
+from marki.common.arrays import Array
 from marki.errors import MarkiError
 from marki.stimuli.folders import listing
 from marki.stimuli.pixels import as_pictures

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from marki.arrays import Array
+from marki.common.arrays import Array
 from marki.errors import MarkiError
 from marki.stimuli.sources import spelling
 

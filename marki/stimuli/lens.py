@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from marki.arrays import Bytes, Floats
-from marki.compiled import compiled
+from marki.common.arrays import Bytes, Floats
+from marki.common.compiled import compiled
 
 _FILL = 0.8  # of the retina's width: few windows of the patchboard see its outermost cells
 _STROKE_CELLS = 2.0  # a thinner stroke is spread to this width

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from marki.arrays import Array, Bytes, Ints
+from marki.common.arrays import Array, Bytes, Ints
+from marki.common.progress import Progress, unwatched
 from marki.errors import MarkiError
-from marki.progress import Progress, unwatched
 from marki.settings.data import Data
 from marki.stimuli.camera import PictureSet, check_tray, is_blank
 from marki.stimuli.finding import find_sources

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from marki import limits
-from marki.arrays import Array
+from marki.common.arrays import Array
+from marki.common.file_kinds import refuse_other_kinds
 from marki.errors import MarkiError
-from marki.file_kinds import refuse_other_kinds
 from marki.settings.data import Data
 from marki.stimuli.archives import ZIP_DAMAGE
 from marki.stimuli.cells import Table

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from marki.arrays import Array
+from marki.common.arrays import Array
 from marki.errors import MarkiError
 from marki.stimuli.labels import class_of_each
 from marki.stimuli.pictures import is_picture

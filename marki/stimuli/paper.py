@@ -3,7 +3,7 @@
 import numpy as np
 import scipy  # its ndimage is loaded on first use, which clean drawings never come to
 
-from marki.arrays import Array, Bools, Bytes
+from marki.common.arrays import Array, Bools, Bytes
 
 TOUCHING = np.ones((3, 3), np.bool_)
 """Pixels that meet at a corner are of one mark."""

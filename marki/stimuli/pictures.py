@@ -14,7 +14,7 @@ import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from marki import limits
-from marki.arrays import Array, Bytes
+from marki.common.arrays import Array, Bytes
 from marki.errors import MarkiError
 
 Picture = str | os.PathLike[str] | Image.Image | Array

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from marki.arrays import Array, Bytes
+from marki.common.arrays import Array, Bytes
 from marki.errors import MarkiError
 from marki.limits import MARK1_RETINA_SIDE
 from marki.stimuli.pictures import as_bytes

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from marki import limits
-from marki.arrays import Ints
-from marki.chance import stream
+from marki.common.arrays import Ints
+from marki.common.random_streams import stream
 from marki.errors import MarkiError, suggestion
 from marki.settings.data import Data
 from marki.stimuli.sources import Source, natural, some, spelling

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
-from marki.arrays import Array, Bytes, Floats, Ints
+from marki.common.arrays import Array, Bytes, Floats, Ints
 from marki.stimuli.bars import Bars
 
 Framing = Literal["fit", "whole", "switches"]

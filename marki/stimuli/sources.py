@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from marki.arrays import Array, Ints
+from marki.common.arrays import Array, Ints
 from marki.stimuli.bars import Columns
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\ud800-\udfff]")

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from marki.arrays import Array, Bytes, Floats
+from marki.common.arrays import Array, Bytes, Floats
 from marki.errors import MarkiError
 from marki.stimuli.slides import Recipe, Slides
 from marki.stimuli.sources import Source, some

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from marki import limits
-from marki.arrays import Array, Floats
+from marki.common.arrays import Array, Floats
+from marki.common.sheets import is_number, read_sheet
 from marki.errors import MarkiError, suggestion
 from marki.settings.data import Data
-from marki.sheets import is_number, read_sheet
 from marki.stimuli.bars import Columns, word_feature
 from marki.stimuli.cells import Column, Table
 from marki.stimuli.class_column import likely_class

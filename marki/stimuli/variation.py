@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from marki.arrays import Bytes, Floats
-from marki.chance import stream
-from marki.compiled import compiled
+from marki.common.arrays import Bytes, Floats
+from marki.common.compiled import compiled
+from marki.common.random_streams import stream
 from marki.errors import MarkiError
 from marki.settings.data import Data
 from marki.stimuli.camera import check_tray

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg import orth
 from scipy.optimize import nnls
 
-from marki.arrays import Bools, Floats, Ints
+from marki.common.arrays import Bools, Floats, Ints
 
 _TOUCHING = 1e-8  # of D: a margin that rounding cannot tell from none
 _BLOCK_VALUES = 2**18

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, PercentFormatter
 
-from marki.arrays import Array
-from marki.experiments.comparison import Contest
-from marki.experiments.entrants import Entrant
+from marki.common.arrays import Array
+from marki.experiments.compare.rows import Entrant
+from marki.experiments.compare.together import Contest
 from marki.views.style import Plot, new_figure, plain_numbers, shortened
 
 _RUNAWAY = 1e12  # weights of a learner that diverged can be too large for any axis

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps, PngImagePlugin
 
-from marki.arrays import Bytes
-from marki.files import replacing
+from marki.common.arrays import Bytes
+from marki.common.files import replacing
 from marki.stimuli.own_output import PNG_MARK
 from marki.stimuli.page import Page
 from marki.stimuli.pictures import decode_picture

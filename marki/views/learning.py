@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import PercentFormatter
 
-from marki.arrays import Floats
+from marki.common.arrays import Floats
 from marki.records.folder import RunFolder
 from marki.views.style import BLUE, GREEN, VERMILION, Plot, new_figure
 from marki.views.timeline import Timeline

@@ -10,9 +10,9 @@ import jinja2
 from matplotlib.figure import Figure
 from PIL import Image
 
-from marki.files import replacing
+from marki.common.files import replacing
+from marki.common.wording import counted
 from marki.views.style import figure_bytes
-from marki.wording import counted
 
 
 def data_uri(picture: Figure | Image.Image) -> str:

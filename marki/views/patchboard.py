@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
-from marki.arrays import Bools, Floats, Ints
+from marki.common.arrays import Bools, Floats, Ints
 from marki.hardware.board import EVERY_R_UNIT, Board
 from marki.records.board_file import cell_name
 from marki.views.pages import render_page

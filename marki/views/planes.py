@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.ticker import PercentFormatter
 
-from marki.arrays import Array, Ints
-from marki.experiments.planes import History, Plane, Surface
+from marki.common.arrays import Array, Ints
+from marki.experiments.compare.planes import History, Plane, Surface
 from marki.views.comparison import grid_shape, panels_of
 from marki.views.style import (
     GREY,

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from marki.experiments.diagnosis import Finding
-from marki.experiments.schedule import suited_pulses
+from marki.analysis.diagnosis import Finding
 from marki.hardware.parts import Parts
 from marki.records.entries import in_words
 from marki.records.folder import RunFolder
 from marki.settings.catalogue import catalogue
 from marki.settings.scenario import Scenario
-from marki.views.exhibits import Exhibits
+from marki.training.schedule import suited_pulses
 from marki.views.learning import plot_learning
 from marki.views.pages import render_page
+from marki.views.report_pictures import Exhibits
 from marki.views.style import Plot
 
 _NOT_OF_THIS_RUN = ("title", "notes", "faults", "learners", "compare", "sweep")

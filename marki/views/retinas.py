@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from marki.arrays import Bools, Floats
+from marki.common.arrays import Bools, Floats
 
 _PANEL_PIXELS = 240
 _CABINET, _LAMP_OFF, _LAMP_ON = (52, 56, 58), (24, 22, 20), (255, 190, 80)

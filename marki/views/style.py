@@ -16,9 +16,9 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
-from marki.arrays import Floats
+from marki.common.arrays import Floats
+from marki.common.files import replacing
 from marki.errors import MarkiError
-from marki.files import replacing
 from marki.stimuli.own_output import PNG_MARK
 
 # Okabe and Ito's colours, which stay apart in every common kind of colour blindness.

@@ -11,7 +11,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from marki.arrays import Floats
+from marki.common.arrays import Floats
 from marki.experiments.sweep.results import MEASURES, Results, is_share
 from marki.settings.catalogue import catalogue
 from marki.settings.sweep import spelt

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from marki.arrays import Array, Floats, Ints
+from marki.common.arrays import Array, Floats, Ints
 from marki.hardware.journal import Entry
 from marki.records.entries import in_words
 from marki.views.style import INK

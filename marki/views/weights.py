@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from marki.arrays import Floats
+from marki.common.arrays import Floats
 from marki.hardware.journal import Entry
 from marki.records.trace import Trace
 from marki.views.style import BLUE, INK, SIGNED, VERMILION, Plot, full_scale, new_figure, shortened

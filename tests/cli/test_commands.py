@@ -12,8 +12,8 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
-from marki.bundled import ASSETS
 from marki.cli import main
+from marki.common.bundled import ASSETS
 
 SHAPES = ASSETS / "shapes"
 TRIANGLE = min((SHAPES / "test/triangle").iterdir())

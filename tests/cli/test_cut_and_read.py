@@ -10,8 +10,8 @@ from click.testing import CliRunner
 from PIL import Image, ImageDraw
 
 import marki
-from marki.bundled import ASSETS
 from marki.cli import main
+from marki.common.bundled import ASSETS
 
 ROWS, MIXED = ASSETS / "pages/rows.jpg", ASSETS / "pages/mixed.jpg"
 

@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw
 from marki.console import panel
 from marki.console.console import Console
 from marki.console.controls import CONTROLS
+from marki.console.run_store import Shelf
 from marki.console.server import application, listen, server_for
-from marki.console.shelf import Shelf
 
 
 class Hands:

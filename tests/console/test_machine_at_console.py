@@ -17,7 +17,7 @@ from marki.console.controls import CONTROLS
 from marki.console.kiosk import Attendant
 from marki.console.machines import plan_from, plan_of
 from marki.errors import MarkiError
-from marki.hardware.machine import weights_v
+from marki.hardware.banks import weights_v
 from marki.settings.loading import load_scenario
 
 LETTERS = {

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import marki
-from marki.bundled import ASSETS
+from marki.common.bundled import ASSETS
 from marki.console.console import Console
 from marki.console.kiosk import Attendant
 from marki.console.machines import plan_from

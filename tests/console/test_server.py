@@ -7,8 +7,8 @@ import pytest
 from click.testing import CliRunner
 
 from marki import limits
-from marki.bundled import ASSETS
 from marki.cli import main
+from marki.common.bundled import ASSETS
 from marki.console.console import Console
 from marki.console.controls import CONTROLS, KIOSK_CONTROLS
 from marki.console.kiosk import Attendant

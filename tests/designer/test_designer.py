@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import marki
-from marki.experiments.designer import _mostly_quiet, design_board
-from marki.experiments.designer.lamps import easy_code
-from marki.experiments.designer.projector import Projector
+from marki.designer import _mostly_quiet, design_board
+from marki.designer.distortion import Projector
+from marki.designer.lamp_code import easy_code
 from marki.hardware.codes import choose_code
 from marki.settings.loading import load_scenario
 from marki.stimuli.slides import Recipe, Slides, Stimuli

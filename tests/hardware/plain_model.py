@@ -9,7 +9,7 @@ import math
 import numpy as np
 import simpy
 
-from marki.hardware.bank import draw_noise, noise_key
+from marki.hardware.device import draw_noise, noise_key
 
 
 class Wire:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from marki.experiments.waveforms import Waveforms
+from marki.analysis.waveforms import Waveforms
 from marki.records.log import Log
 from tests.hardware.plain_model import PlainMachine
 from tests.hardware.workbench import speckles, trainer_for

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from marki.experiments.schedule import learning_rate_v
-from marki.hardware.machine import weights_v
+from marki.hardware.banks import weights_v
+from marki.training.schedule import learning_rate_v
 from tests.hardware.workbench import speckles, trainer_for
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from marki.experiments.scoring import score
-from marki.hardware.machine import state
+from marki.hardware.banks import state
 from marki.settings.catalogue import imperfections
+from marki.training.scoring import score
 from tests.hardware.workbench import speckles, trainer_for
 
 SLIDES = speckles(30, 12, classes=3)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from marki.hardware.machine import weights_v
+from marki.hardware.banks import weights_v
 from marki.hardware.operator import Procedure, punch_tape
 from tests.hardware.workbench import PERFECT, speckles, stimuli_of, trainer_for
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from marki.experiments.building import build_parts
-from marki.experiments.training import Trainer
 from marki.settings.loading import load_scenario
 from marki.stimuli.slides import Recipe, Slides, Stimuli
+from marki.training.building import build_parts
+from marki.training.trainer import Trainer
 
 PERFECT = {"machine.ideal": True}
 

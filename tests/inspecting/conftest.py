@@ -4,14 +4,14 @@ from click.testing import CliRunner
 
 import marki
 from marki.cli import main
-from marki.experiments.building import build_parts, stimuli_for
-from marki.experiments.recording import finish
-from marki.experiments.training import Trainer
 from marki.hardware.journal import Entry
 from marki.hardware.operator import Procedure, punch_tape
 from marki.records.folder import RunFolder
 from marki.records.recorder import Recorder
 from marki.settings.loading import load_scenario
+from marki.training.building import build_parts, stimuli_for
+from marki.training.recording import finish
+from marki.training.trainer import Trainer
 
 QUIET = {"camera.noise_v": 0, "response.noise_v": 0}
 # With exposures and pulses of 500 ms, these land in exposures, in pulses and on a slide change.

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 import marki
-from marki.bundled import ASSETS
+from marki.common.bundled import ASSETS
 
 DIGITS = {
     "data": {"train": ASSETS / "digits/digits-images-idx3-ubyte.gz", "train_per_class": 60},

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import marki
-from marki.bundled import ASSETS
+from marki.common.bundled import ASSETS
 from marki.errors import MarkiError
 from marki.views.learning import learning_curve
 

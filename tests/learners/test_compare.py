@@ -7,16 +7,17 @@ from click.testing import CliRunner
 from PIL import Image
 
 import marki
-from marki.bundled import ASSETS
 from marki.cli import main
-from marki.experiments import convergence, training
-from marki.experiments.building import build_parts, stimuli_for
-from marki.experiments.entrants import look
-from marki.experiments.training import Trainer
+from marki.common.bundled import ASSETS
+from marki.experiments.compare import novikoff
+from marki.experiments.compare.rows import look
 from marki.learners.learner import Learner
 from marki.settings.catalogue import imperfections
 from marki.settings.loading import load_scenario
 from marki.settings.stored import to_toml
+from marki.training import trainer
+from marki.training.building import build_parts, stimuli_for
+from marki.training.trainer import Trainer
 
 LETTERS = {
     "data": {"generate": "letters", "classes": list("ABCDE"), "copies": 8, "test_copies": 8},
@@ -55,7 +56,7 @@ def test_the_machines_are_those_that_marki_run_trains():
 
 @pytest.mark.parametrize("preset", ["mark1", "crossbar"])
 def test_the_perceptron_is_the_ideal_machine_correction_for_correction(preset):
-    changes = {"machine": {"preset": preset, "ideal": True}, "training.trainer_error_share": 0.1}
+    changes = {"machine": {"preset": preset, "ideal": True}, "trainer.trainer_error_share": 0.1}
     result = marki.compare(NOISY, changes)
     for key in ("corrections", "presentations", "test_accuracy", "test_lamp_accuracy"):
         assert result.rows["perceptron"][key] == result.rows["hardware"][key]
@@ -88,12 +89,12 @@ def test_software_is_shown_the_very_activity_then_the_last_of_it_reshuffled(monk
         learn_epoch(self, examples, order)
 
     monkeypatch.setattr(Learner, "learn_epoch", overhear)
-    monkeypatch.setattr(training, "_DEVICES_PER_TAPE", 2**16)  # several tapes to an epoch
+    monkeypatch.setattr(trainer, "_DEVICES_PER_TAPE", 2**16)  # several tapes to an epoch
     marki.compare(scenario := load_scenario(NOISY, ghostly))
 
     stimuli = stimuli_for(scenario)
-    trainer = Trainer(scenario, stimuli, build_parts(scenario, stimuli), keep_activity=True)
-    seen = [np.column_stack([tape.activity, tape.taught]) for tape in trainer.tapes()]
+    alone = Trainer(scenario, stimuli, build_parts(scenario, stimuli), keep_activity=True)
+    seen = [np.column_stack([tape.activity, tape.taught]) for tape in alone.tapes()]
     assert len(seen) > 3
     assert np.array_equal(np.vstack(shown[:3]), np.vstack(seen))
     as_sets = [sorted(epoch.tolist()) for epoch in shown]
@@ -109,7 +110,7 @@ def test_software_is_scored_on_what_the_damaged_machine_sees():
 
 
 def test_software_learns_even_if_the_hardware_does_not_train():
-    result = marki.compare(NOISY, {"training.epochs": 0})
+    result = marki.compare(NOISY, {"trainer.epochs": 0})
     assert result.rows["hardware"]["presentations"] == 0
     assert result.rows["lms"]["train_accuracy"] > 0.9
     assert result.figures().keys() == {"curves", "weights"}
@@ -119,7 +120,7 @@ def test_novikoffs_bound_covers_noisy_activity_with_a_margin_and_a_schedule(monk
     findings = marki.compare(NOISY).summary["novikoff"]
     assert len(findings) == 5
     assert all(0 < f["corrections"] <= f["widened_bound"] > f["bound"] for f in findings)
-    monkeypatch.setattr(convergence, "_MOST_ROWS", 10)
+    monkeypatch.setattr(novikoff, "_MOST_ROWS", 10)
     assert {f["separable"] for f in marki.compare(NOISY).summary["novikoff"]} == {None}
 
 
@@ -190,7 +191,7 @@ def test_force_replaces_an_earlier_comparison_and_spares_other_files(tmp_path):
 def test_mnist_with_default_learners(reference_data):
     scenario = load_scenario(
         {"data": {"train": reference_data / "mnist"}, "machine": {"preset": "crossbar"}},
-        {"training.epochs": 1, "learners.rows": ["lms", "backprop"]},
+        {"trainer.epochs": 1, "learners.rows": ["lms", "backprop"]},
     )
     result = marki.compare(scenario)
     assert result.rows["backprop"]["test_accuracy"] >= 0.95

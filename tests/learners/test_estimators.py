@@ -13,7 +13,7 @@ from marki.api.estimators import (
     MarkIClassifier,
     PerceptronClassifier,
 )
-from marki.bundled import ASSETS
+from marki.common.bundled import ASSETS
 
 IRIS = load_iris(return_X_y=True)
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import marki
-from marki.experiments.building import build_parts, stimuli_for
-from marki.experiments.scoring import score
-from marki.experiments.training import Trainer
 from marki.settings.loading import load_scenario, scenario_for_data
+from marki.training.building import build_parts, stimuli_for
+from marki.training.scoring import score
+from marki.training.trainer import Trainer
 
 
 def summaries(scenario, seeds):

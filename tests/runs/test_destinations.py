@@ -12,9 +12,9 @@ import pytest
 from click.testing import CliRunner
 
 import marki
-from marki import files
 from marki.cli import main
-from marki.experiments import comparison
+from marki.common import files
+from marki.experiments.compare import together
 from marki.records.destination import numbered_folder
 
 SMALL = {
@@ -65,7 +65,7 @@ def run(tmp_path):
         (marki.run, "report.html"),
         (marki.run, "run.json trace.npz"),
         (marki.compare, "weights.png"),
-        (marki.compare, "comparison.json"),
+        (marki.compare, "together.json"),
     ],
 )
 def test_a_strangers_files_stay_whatever_they_are_called(tmp_path, make, names, force):
@@ -133,12 +133,12 @@ def test_the_old_result_stays_until_the_new_one_is_whole(command, run, make, job
 
 def test_an_interrupted_comparison_does_not_pass_for_finished(tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(comparison.Contest, "summary", lambda *_: stop_at("", 0)("", 0, 0))
+        patch.setattr(together.Contest, "summary", lambda *_: stop_at("", 0)("", 0, 0))
         marki.compare(SMALL, out=tmp_path)
     with pytest.raises(marki.MarkiError, match="is unfinished"):
         marki.load_run(tmp_path)
     marki.resume(tmp_path)
-    stored = json.loads((tmp_path / "comparison.json").read_text())
+    stored = json.loads((tmp_path / "together.json").read_text())
     assert [row["name"] for row in stored["learners"]] == ["hardware", "perceptron"]
 
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import marki
-from marki.bundled import ASSETS
+from marki.common.bundled import ASSETS
 
 SMALL = {"patchboard.association_units": 90, "data.train_per_class": 8, "training.epochs": 3}
 CIRCLE = min((ASSETS / "shapes/test/circle").iterdir())

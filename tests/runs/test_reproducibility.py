@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import marki
-from marki.experiments.recording import take_up, train_on_record
-from marki.hardware.machine import state, weights_sha256, weights_v
+from marki.hardware.banks import state, weights_sha256, weights_v
 from marki.records.folder import RunFolder
+from marki.training.recording import take_up, train_on_record
 from tests.hardware.workbench import speckles, trainer_for
 
 SLIDES = speckles(9, 6, classes=3)

@@ -9,11 +9,11 @@ import pytest
 from click.testing import CliRunner
 
 import marki
-from marki.bundled import ASSETS
 from marki.cli import main
+from marki.common.bundled import ASSETS
 from marki.console.console import Console
-from marki.console.shelf import Shelf
-from marki.hardware.machine import weights_sha256
+from marki.console.run_store import Shelf
+from marki.hardware.banks import weights_sha256
 
 FORMAT_1 = Path(__file__).with_name("format-1")
 WEIGHTS_SHA256 = "77f5244889f856b861f388912bfcff7ede6ad1b9662195ac7138a7657f7d9440"

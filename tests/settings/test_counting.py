@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import marki
-from marki.bundled import ASSETS
-from marki.experiments.building import build_parts, stimuli_for
-from marki.experiments.training import Trainer
-from marki.hardware.machine import state
+from marki.common.bundled import ASSETS
+from marki.hardware.banks import state
 from marki.settings.catalogue import catalogue, sections
 from marki.settings.loading import load_scenario
 from marki.settings.stored import to_toml
+from marki.training.building import build_parts, stimuli_for
+from marki.training.trainer import Trainer
 
 BACKLASH = "potentiometers.backlash_deg"
 # Hurried, with long steps, so that every part of the machine has its say.

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from marki.bundled import ASSETS
+from marki.common.bundled import ASSETS
 from marki.stimuli import from_arrays, photograph, prepare
 
 

@@ -20,7 +20,7 @@ from sklearn.datasets import load_digits, load_iris
 
 import marki
 from marki import limits
-from marki.bundled import ASSETS
+from marki.common.bundled import ASSETS
 from marki.errors import MarkiError
 from marki.settings.data import Data
 from marki.stimuli.finding import find_sources

@@ -3,10 +3,10 @@
 import pytest
 
 import marki
-from marki.bundled import ASSETS
-from marki.experiments.building import stimuli_for
+from marki.common.bundled import ASSETS
 from marki.settings.data import Data
 from marki.settings.loading import load_scenario
+from marki.training.building import stimuli_for
 
 SOURCES = {
     "letters": {"generate": "letters", "classes": ["A", "B", "C"]},

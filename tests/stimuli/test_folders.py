@@ -11,7 +11,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import marki
-from marki.bundled import ASSETS
+from marki.common.bundled import ASSETS
 from marki.errors import MarkiError
 from marki.stimuli import Recipe, Slides, from_arrays, prepare
 from marki.stimuli.own_output import PNG_MARK

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image, ImageDraw, ImageOps
 
-from marki.bundled import ASSETS
+from marki.common.bundled import ASSETS
 from marki.stimuli import is_blank, photograph
 
 

@@ -11,7 +11,7 @@ import pytest
 from pydantic import ValidationError
 from scipy import ndimage
 
-from marki.bundled import ASSETS
+from marki.common.bundled import ASSETS
 from marki.errors import MarkiError
 from marki.settings.data import Data, Typeface
 from marki.stimuli import decode, load_stimuli, unvaried, vary

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import load_digits
 
-from marki.bundled import ASSETS
+from marki.common.bundled import ASSETS
 from marki.errors import MarkiError
 
 IMAGES = np.random.default_rng(0).integers(0, 256, (4, 20, 20), np.uint8)

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from marki import limits
+from marki.common.sheets import read_sheet, write_sheet
 from marki.errors import MarkiError
-from marki.sheets import read_sheet, write_sheet
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import load_iris
 
-from marki.bundled import ASSETS
+from marki.common.bundled import ASSETS
 from marki.errors import MarkiError
 from marki.stimuli import from_arrays, prepare, read_rows
 

@@ -11,8 +11,8 @@ from click.testing import CliRunner
 from PIL import Image
 
 import marki
-from marki.bundled import ASSETS
 from marki.cli import main
+from marki.common.bundled import ASSETS
 from marki.experiments.sweep import batch
 
 QUICK = "--seeds 2 --jobs 1 --set training.epochs=2"

@@ -8,12 +8,12 @@ import scipy.stats
 
 import marki
 from marki import MarkiError
-from marki.bundled import ASSETS
-from marki.experiments import building
+from marki.common.bundled import ASSETS
 from marki.experiments.sweep import plan
 from marki.experiments.sweep.results import interval
 from marki.settings.loading import parse_value
 from marki.settings.sweep import spelt
+from marki.training import building
 
 BACKLASH = "potentiometers.backlash_deg"
 SMALL = {

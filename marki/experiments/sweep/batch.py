@@ -7,19 +7,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from marki.arrays import Bools
+from marki.common.arrays import Bools
 from marki.errors import MarkiError
-from marki.experiments.building import parts_around, wire_board
-from marki.experiments.recording import train_on_record
-from marki.experiments.scoring import score
 from marki.experiments.sweep.plan import Inputs, Point
-from marki.experiments.training import Trainer
 from marki.hardware.board import Board
 from marki.hardware.model import MODEL_VERSION
 from marki.records.folder import RunFolder
 from marki.settings.loading import read_scenario
 from marki.settings.scenario import Scenario
 from marki.stimuli import Stimuli, vary
+from marki.training.building import parts_around, wire_board
+from marki.training.recording import train_on_record
+from marki.training.scoring import score
+from marki.training.trainer import Trainer
 
 # In presentations to 512 A-units: about half a second, and what it takes to build one machine.
 _WORK_PER_BATCH = 200_000

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from marki import limits
+from marki.common.progress import Progress
+from marki.common.sheets import sheet_bytes
 from marki.errors import MarkiError
-from marki.experiments.schedule import suited_pulses
 from marki.experiments.sweep.ablation import ablation
-from marki.progress import Progress
 from marki.records.bench import fitted_motor
 from marki.settings.catalogue import imperfections
 from marki.settings.loading import overridden
@@ -21,8 +21,8 @@ from marki.settings.scenario import Scenario
 from marki.settings.stored import spelled_out
 from marki.settings.sweep import SweepSettings, spelt
 from marki.settings.unused import changed_settings, of_a_run, refuse, unused_settings
-from marki.sheets import sheet_bytes
 from marki.stimuli import Recipe, Stimuli, decode, unvaried
+from marki.training.schedule import suited_pulses
 
 # Stored sweeps know their slides by a digest with these. The rest of a recipe shows in the light.
 _RECIPE_FIELDS = ("classes", "framing", "side", "size", "white", "features", "low", "high")

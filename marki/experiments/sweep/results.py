@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from marki.arrays import Floats
+from marki.common.arrays import Floats
 from marki.errors import MarkiError, suggestion
 from marki.experiments.sweep.running import Row
 from marki.settings.scenario import Scenario

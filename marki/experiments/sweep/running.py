@@ -9,12 +9,12 @@ from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
+from marki.common.progress import Progress
 from marki.errors import MarkiError
 from marki.experiments.sweep.batch import Batch, Outcome, Wiring, batches, design, run_batch
 from marki.experiments.sweep.plan import Plan, Point, point_digest, varied_scenarios
 from marki.experiments.sweep.workers import Workers
 from marki.hardware.model import MODEL_VERSION, changes_since
-from marki.progress import Progress
 from marki.records.sweep_folder import Finished, SweepFolder
 
 Row = dict[str, Any]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageOps
 
-from marki.arrays import Bytes
+from marki.common.arrays import Bytes
 from marki.errors import MarkiError
 from marki.stimuli.page.grouping import figures_of
 from marki.stimuli.page.ink import ink_on_page

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from marki.arrays import Bools
+from marki.common.arrays import Bools
 from marki.stimuli.page.marks import DOT_AREA, Mark
 
 _LEAST_DOTS = 6

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
+from marki.common.wording import counted
 from marki.errors import MarkiError
 from marki.stimuli.page import Page
 from marki.stimuli.sources import some
-from marki.wording import counted
 
 Layout = Literal["rows", "columns", "page"]
 

@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 from PIL import Image, ImageFilter
 
-from marki.arrays import Array, Bools, Bytes
+from marki.common.arrays import Array, Bools, Bytes
 from marki.stimuli.page.marks import weighted_median
 from marki.stimuli.paper import softened, without_marks
 

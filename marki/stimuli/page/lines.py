@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 from PIL import Image
 
-from marki.arrays import Array, Bools, Bytes, Ints
+from marki.common.arrays import Array, Bools, Bytes, Ints
 from marki.stimuli.page.grouping import usual_size
 from marki.stimuli.page.ink import sheet_step
 from marki.stimuli.page.marks import Mark, marks_in

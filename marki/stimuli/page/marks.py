@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import scipy
 
-from marki.arrays import Array, Bytes, Floats, Ints
+from marki.common.arrays import Array, Bytes, Floats, Ints
 from marki.stimuli.paper import TOUCHING, stroke_width
 
 MOST_MARKS = 4000

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy
 
-from marki.arrays import Bools
+from marki.common.arrays import Bools
 from marki.stimuli.page.grouping import overlaps, side_by_side, usual_size
 from marki.stimuli.page.marks import Mark, box_gaps
 

@@ -1,0 +1,1 @@
+"""One finished run: replay, explanation, waveforms and diagnosis."""

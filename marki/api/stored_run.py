@@ -1,0 +1,138 @@
+"""A finished run, as Python programs see it."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from marki.analysis import spans
+from marki.analysis.diagnosis import Finding
+from marki.analysis.explanation import Explanation, explain
+from marki.analysis.replay import replay
+from marki.api.classify import Classifier
+from marki.api.trace import WeightTrace
+from marki.common.arrays import Floats
+from marki.common.files import refuse_to_replace
+from marki.errors import MarkiError
+from marki.hardware.banks import weights_v
+from marki.records.destination import claimed
+from marki.records.folder import RunFolder
+from marki.records.log import Log
+from marki.records.netlist import write_netlist
+from marki.records.trace import Units
+
+
+class Run(Classifier):
+    """A run folder, opened. `marki.run` and `marki.load_run` both return one."""
+
+    def __init__(self, folder: RunFolder) -> None:
+        super().__init__(folder)
+        if not folder.finished:
+            raise MarkiError(f"{folder.path} is unfinished. Go on with: marki resume {folder.path}")
+        folder.pin()
+        self.summary: dict[str, Any] = folder.summary | {
+            "out": None if folder.temporary else str(folder.path)
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Run, (self.folder,)
+
+    def __repr__(self) -> str:
+        return f"<marki.Run {self.summary['title']!r} in {self.folder.path}>"
+
+    def _repr_html_(self) -> str:
+        from marki.views.pages import render_page
+        from marki.views.report import overview
+
+        return render_page("notebook.html", **overview(self.folder, self.summary, self.diagnosis))
+
+    @property
+    def diagnosis(self) -> list[Finding]:
+        """What held the run back; empty if it was healthy."""
+        return [Finding(**row) for row in self.summary["diagnosis"]]
+
+    @cached_property
+    def trace(self) -> WeightTrace:
+        return WeightTrace.of(self.folder.trace, self.folder)
+
+    def trace_between(
+        self, first: int, last: int, unit: Units = None, r_unit: Units = None
+    ) -> WeightTrace:
+        """The weights after presentations `first` to `last`, replayed afresh."""
+        trace = spans.retrace(self.folder, first, last, self.trace.find(unit, r_unit))
+        return WeightTrace.of(trace, self.folder)
+
+    def presentations_between(self, from_s: float, to_s: float) -> tuple[int, int]:
+        """The first and the last presentation of a stretch of machine time."""
+        return spans.span_of_time(self.folder, from_s, to_s)
+
+    def log(self, first: int = 1, last: float = np.inf) -> Log:
+        """A row for each presentation from `first` to `last`."""
+        if not (pieces := list(self.folder.logs(first, last))):
+            raise MarkiError(f"This run has presentations 1 to {self.summary['presentations']}.")
+        return Log.joined(pieces)
+
+    def weights_at(self, presentation: int) -> Floats:
+        """The exact wiper voltages after any presentation, whether the trace kept it or not."""
+        return weights_v(replay(self.folder, presentation).machine, self.folder.parts)
+
+    def explain(self, presentation: int) -> Explanation:
+        """One presentation in numbers, from the cells to the shafts."""
+        return explain(*spans.reread(self.folder, presentation))
+
+    def write_report(
+        self,
+        path: str | Path | None = None,
+        *,
+        force: bool = False,
+        comparison: dict[str, Any] | None = None,
+    ) -> Path:
+        """Write the run as one offline page; by default, as report.html in its own folder."""
+        from marki.views.pages import write_page
+        from marki.views.report import report_page
+
+        if path is not None:
+            refuse_to_replace(Path(path), force=force, inputs=self.folder.inputs)
+        path = self.folder.path / "report.html" if path is None else Path(path)
+        weights = self.trace.plot(title="")
+        write_page(
+            path, report_page(self.folder, self.summary, self.diagnosis, weights, comparison)
+        )
+        return path
+
+    def write_vcd(
+        self,
+        path: str | Path,
+        first: int,
+        last: int,
+        *,
+        unit: Units = None,
+        r_unit: Units = None,
+        force: bool = False,
+    ) -> None:
+        """Every signal during these presentations, and a GTKWave layout beside it."""
+        from marki.analysis.waveforms import waveforms
+        from marki.records.vcd import check_size, layout_path, write_vcd
+
+        for file in (Path(path), layout_path(Path(path))):
+            refuse_to_replace(file, force=force, inputs=self.folder.inputs)
+        spans.check_span(self.folder, first, last)
+        parts = self.folder.parts
+        pots = check_size(parts, self.trace.find(unit, r_unit), last - first + 1)
+        waves = waveforms(self.folder, first, last)
+        write_vcd(Path(path), waves, (waves.start_us, waves.end_us), parts, pots)
+
+    def write_spice(
+        self, path: str | Path, presentation: int, *, r_unit: Units = None, force: bool = False
+    ) -> None:
+        """The analog path as the lamps of this presentation are read, as a SPICE netlist."""
+        refuse_to_replace(Path(path), force=force, inputs=self.folder.inputs)
+        r_units = np.unique(self.trace.r_unit[self.trace.find(r_unit=r_unit)])
+        simulation, reading, _ = spans.reread(self.folder, presentation)
+        write_netlist(Path(path), simulation.scenario, simulation.parts, reading, r_units)
+
+    def save(self, out: str | Path) -> None:
+        """Copy the run to a new folder."""
+        with claimed(Path(out), "run", force=False) as place:
+            self.folder.copy_to(place)

@@ -1,0 +1,1 @@
+"""What any program needs: files, CSV, random streams, compiling, progress and wording."""

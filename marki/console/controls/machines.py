@@ -1,0 +1,61 @@
+"""Choosing a machine, saving it, and looking back through its record."""
+
+from typing import Any
+
+from marki.analysis.explanation import explain
+from marki.analysis.replay import replay
+from marki.analysis.spans import reread
+from marki.console.console import Console, Past, serial
+from marki.console.controls.registry import control
+from marki.console.machines import plan_of
+from marki.console.record import RecordedSession
+from marki.errors import MarkiError, suggestion
+from marki.settings.loading import bundled_scenarios, load_scenario
+
+
+@control
+def blank(console: Console, /) -> None:
+    console.start_blank()
+
+
+@control
+def scenario(console: Console, /, name: str) -> None:
+    if name not in (bundled := bundled_scenarios()):
+        raise MarkiError(f"{name} is not a bundled scenario. {suggestion(name, bundled)}")
+    console.start(plan_of(load_scenario(bundled[name], console.overrides)))
+
+
+@control
+def open_run(console: Console, /, name: str) -> None:
+    assert console.shelf
+    console.open(console.shelf.find(name))
+
+
+@control
+def save(console: Console, /) -> dict[str, Any]:
+    session = _recorded(console)
+    assert console.shelf
+    if not session.tray:
+        raise MarkiError("There is nothing to save yet. Teach the machine a drawing first.")
+    with console.shelf.free_place(session.scenario.title) as out:
+        session.save(out).write_report()
+    console.unsaved, console.layout_serial = False, serial()
+    return {"message": f"Saved in {out}, with its report."}
+
+
+@control
+def scrub(console: Console, /, presentation: int) -> None:
+    """Look back to just after a presentation. The last one is the present."""
+    session = _recorded(console)
+    console.put_on_stand(None)
+    if 0 < presentation < session.presentations:
+        simulation, reading, tape = reread(session.sealed(), presentation)
+        console.past = Past(simulation, explain(simulation, reading, tape))
+    elif presentation == 0 < session.presentations:
+        console.past = Past(replay(session.sealed(), 0), None)
+
+
+def _recorded(console: Console) -> RecordedSession:
+    assert isinstance(console.session, RecordedSession)
+    console.pace.halt()
+    return console.session

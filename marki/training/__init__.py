@@ -1,0 +1,1 @@
+"""One machine: build, train, checkpoint and score."""

@@ -1,0 +1,49 @@
+"""The operator's pulses: how long they are in each epoch, and what they ask of a motor."""
+
+from marki.common.arrays import Floats
+from marki.hardware.device import UV_PER_V
+from marki.hardware.parts import Parts
+from marki.hardware.potentiometers import travel, uv_per_degree
+from marki.settings.scenario import Scenario
+
+_USUAL_PULSE_MS, _USUAL_FINAL_SHARE = 500.0, 0.03
+_LONGEST_MS = 6e5
+
+
+def suited_pulses(scenario: Scenario, up_curve: Floats, down_curve: Floats) -> tuple[float, float]:
+    """`pulse_ms` and `final_pulse_share`. Those that are unset are chosen to suit this motor."""
+    training, shortest_ms = scenario.training, shortest_pulse_ms(up_curve, down_curve)
+    lost_ms = shortest_ms if shortest_ms > _USUAL_PULSE_MS / 2 else 0.0
+    first_ms = training.pulse_ms or min(_USUAL_PULSE_MS + lost_ms, _LONGEST_MS)
+    needed = min(round(shortest_ms / first_ms, 6), 1.0)
+    return first_ms, training.final_pulse_share or max(_USUAL_FINAL_SHARE, needed)
+
+
+def shortest_pulse_ms(up_curve: Floats, down_curve: Floats) -> float:
+    """It outlasts the dead time a little, and the later way runs 3/4 as long as the other."""
+    early_ms, late_ms = sorted((float(up_curve[0, 0]), float(down_curve[0, 0])))
+    return late_ms + max(min(late_ms / 5, 10), 3 * (late_ms - early_ms))
+
+
+def pulse_us(scenario: Scenario, parts: Parts, epoch: int = 0) -> int:
+    first_ms, final_share = suited_pulses(scenario, parts.up_curve, parts.down_curve)
+    share = final_share ** (epoch / max(scenario.training.epochs - 1, 1))
+    return max(round(1000 * first_ms * share), 1)
+
+
+def rated_deg(scenario: Scenario, parts: Parts, pulse_us: int, *, up: bool = True) -> float:
+    """What a pulse asks of a motor: its speed times the length, or what was measured."""
+    if not scenario.measured.motor_travel:
+        return scenario.potentiometers.speed_deg_per_s * pulse_us / 1e6
+    return travel_deg(parts, pulse_us, up=up)
+
+
+def travel_deg(parts: Parts, pulse_us: int, *, up: bool = True) -> float:
+    """How far a pulse turns the average motor."""
+    return float(travel(parts.up_curve if up else parts.down_curve, pulse_us / 1000))
+
+
+def learning_rate_v(scenario: Scenario, parts: Parts, epoch: int = 0) -> float:
+    """The lecture's learning rate: what an upward pulse asks of a motor, in volts at the wiper."""
+    degrees = rated_deg(scenario, parts, pulse_us(scenario, parts, epoch))
+    return round(degrees * uv_per_degree(scenario.potentiometers)) / UV_PER_V

@@ -1,0 +1,48 @@
+"""A comparison's tables as rows of text, headings first, for the terminal and the report."""
+
+from typing import Any
+
+from marki.common.wording import duration
+
+
+def score_table(rows: list[dict[str, Any]]) -> list[list[str]]:
+    def scores(row: dict[str, Any], name: str) -> str:
+        by_meters, by_lamps = row[f"{name}_accuracy"], row[f"{name}_lamp_accuracy"]
+        return "-" if by_meters is None else f"{by_meters:6.1%} {by_lamps:6.1%}"
+
+    heading = ["Learner", "Weights", "Training set", "Test set", "Presentations", "Time", "Stopped"]
+    return [heading] + [
+        [
+            row["name"],
+            f"{row['weights']:7,}",
+            scores(row, "train"),
+            scores(row, "test"),
+            f"{row['presentations']:13,}",
+            duration(row["train_wall_s"]),
+            row["stopped"],
+        ]
+        for row in rows
+    ]
+
+
+def bound_table(findings: list[dict[str, Any]]) -> list[list[str]]:
+    def bound(found: dict[str, Any]) -> str:
+        if found["separable"] is None:
+            return "undecided: too many inputs, or too thin a margin"
+        if not found["separable"]:
+            return "none: not linearly separable"
+        if found["bound"] is None:
+            return "none: it needs a zero start"
+        widened = found["widened_bound"]
+        note = f" ({widened:,} with the margin and schedule in use)" if widened else ""
+        return f"{found['bound']:,}{note}"
+
+    return [["R-unit", "D", "Margin", "Corrections", "Bound"]] + [
+        [
+            str(found["r_unit"]),
+            *("-" if found[key] is None else f"{found[key]:.4g}" for key in ("radius", "margin")),
+            f"{found['corrections']:,}",
+            bound(found),
+        ]
+        for found in findings
+    ]

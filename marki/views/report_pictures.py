@@ -1,0 +1,168 @@
+"""The report's small pictures, as plain data for its template. Each kind is limited in number."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from marki.common.arrays import Array, Bools, Floats, Ints
+from marki.hardware.banks import Machine, weights_v
+from marki.hardware.codes import nearest_class
+from marki.records.folder import RunFolder
+from marki.stimuli.slides import Slides
+from marki.training.relay_readings import glimpse
+from marki.views.retinas import lamp_panel
+from marki.views.style import SIGNED, full_scale
+from marki.views.timeline import evenly
+
+Row = dict[str, Any]
+
+_SLIDES, _MISTAKES, _A_UNITS, _R_UNITS = 12, 12, 12, 32
+_LEADS_DRAWN = 256
+_CLASSES_TABULATED, _CONFUSIONS = 30, 12
+_BOARD_PIXELS = 512
+
+
+@dataclass
+class Exhibits:
+    folder: RunFolder
+
+    @cached_property
+    def machine(self) -> Machine:
+        return self.folder.machine()
+
+    @property
+    def scored(self) -> tuple[str, Slides]:
+        """The test slides if there are any, or else the training slides."""
+        stimuli = self.folder.stimuli
+        return ("test", stimuli.test) if stimuli.test else ("train", stimuli.train)
+
+    @cached_property
+    def answers(self) -> Ints:
+        meter_v, code = self.folder.scores[self.scored[0]], self.folder.parts.code
+        pieces = np.array_split(meter_v, 1 + len(meter_v) * len(code) // 2**22)
+        return np.concatenate([nearest_class(piece, code) for piece in pieces])
+
+    def slides(self) -> Iterator[Row]:
+        """A slide of each class in turn, and first those whose source picture was kept."""
+        tray = self.folder.stimuli.train
+        kept = tray.originals.indices if tray.originals else np.arange(0)
+        firsts = np.unique(tray.labels, return_index=True)[1]
+        chosen = kept if len(kept) else np.union1d(firsts, evenly(len(tray), _SLIDES))
+        turn = [np.count_nonzero(tray.labels[chosen[:n]] == tray.labels[slide])
+                for n, slide in enumerate(chosen[:1000])]  # fmt: skip
+        chosen = chosen[np.argsort(turn, kind="stable")[:_SLIDES]]
+        return self._shown(tray, chosen[np.argsort(tray.labels[chosen], kind="stable")])
+
+    def mistakes(self) -> Iterator[Row]:
+        """The slides whose meters lay furthest toward a wrong class."""
+        name, tray = self.scored
+        wrong = np.flatnonzero(self.answers != tray.labels)
+        code, meter_v = self.folder.parts.code.astype(np.int8), self.folder.scores[name][wrong]
+        lead_v = (meter_v * (code[self.answers[wrong]] - code[tray.labels[wrong]])).sum(axis=1)
+        worst = np.argsort(-lead_v, kind="stable")[:_MISTAKES]
+        for row, one in zip(self._shown(tray, wrong[worst]), worst, strict=True):
+            yield row | {"answer": self._name(self.answers[wrong[one]]), "lead_v": lead_v[one]}
+
+    def confusion(self) -> Row:
+        """The whole matrix as a table while it fits; past that a picture, and the worst pairs."""
+        labels, classes = self.scored[1].labels, len(self.folder.recipe.classes)
+        side = min(classes, _BOARD_PIXELS)
+        counts = _tally(labels * side // classes, self.answers * side // classes, side, side)
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        if classes <= _CLASSES_TABULATED:
+            return {"counts": counts.tolist(), "shares": shares.tolist()}
+        mixed = (labels.astype(np.int64) * classes + self.answers)[labels != self.answers]
+        pairs, times = np.unique(mixed, return_counts=True)
+        worst = [
+            (*map(self._name, divmod(pairs[one], classes)), times[one])
+            for one in np.argsort(-times, kind="stable")[:_CONFUSIONS]
+        ]
+        return {"picture": _signed(np.sqrt(shares) * (1 - 2 * np.eye(side)), 1.6), "pairs": worst}
+
+    def board(self) -> Row:
+        """Every lead as a dot, with the A-units in the order of where on the retina they look."""
+        board, cells = self.machine.board, self.folder.recipe.side**2
+        units, live = len(board.excitation), board.pulled == 0
+        cell, unit, sign = board.cell[live], board.unit[live], board.sign[live]
+        centre = np.bincount(unit, cell, units) / np.maximum(np.bincount(unit, None, units), 1)
+        place = np.argsort(np.argsort(centre, kind="stable"))
+        height, width = min(cells, _BOARD_PIXELS), min(units, _BOARD_PIXELS)
+        dots = _tally(cell * height // cells, place[unit] * width // units, height, width, sign)
+        dots = np.sign(dots)
+        for axis in (0, 1) if np.count_nonzero(dots) < dots.size / 20 else ():
+            dots = np.where(dots, dots, np.insert(dots, 0, 0, axis)[:height, :width])  # bolder
+        load = np.bincount(cell, minlength=cells)
+        return {
+            "dots": _signed(dots, 1.8),
+            "load": _signed(self._square(load), load.max()),
+            "fewest": load.min(),
+            "most": load.max(),
+            "excitatory": np.count_nonzero(sign > 0),
+            "inhibitory": np.count_nonzero(sign < 0),
+        }
+
+    def a_units(self) -> Iterator[Row]:
+        """The A-units with the heaviest weights, each with its leads."""
+        board, parts = self.machine.board, self.folder.parts
+        a_unit, r_unit = parts.ends
+        weight_v = weights_v(self.machine, parts)
+        order = np.argsort(-np.abs(weight_v), kind="stable")
+        order = order[np.sort(np.unique(a_unit[order], return_index=True)[1])]
+        for pot in order[np.isin(a_unit[order], board.unit)][:_A_UNITS]:
+            own = (board.unit == a_unit[pot]) & (board.pulled == 0)
+            net = self._square(np.bincount(board.cell[own], board.sign[own], parts.board.side**2))
+            yield {
+                "number": a_unit[pot],
+                "r_unit": r_unit[pot],
+                "weight_v": weight_v[pot],
+                "threshold": parts.board.threshold[a_unit[pot]],
+                "leads": [(*at, net[tuple(at)]) for at in np.argwhere(net)[:_LEADS_DRAWN]],
+            }
+
+    def r_units(self) -> Iterator[Row]:
+        """For each cell, the weights that its leads reach, inhibitory ones counted against."""
+        board, parts = self.machine.board, self.folder.parts
+        for r, lit_for in enumerate(parts.code.T[:_R_UNITS]):
+            pull = self.machine.pots.wiper_uv[r, board.unit] * board.sign * (board.pulled == 0)
+            projected = self._square(np.bincount(board.cell, pull, parts.board.side**2))
+            yield {
+                "number": r,
+                "picture": _signed(projected, full_scale(projected)),
+                "classes": [self._name(label) for label in np.flatnonzero(lit_for).tolist()],
+            }
+
+    def _shown(self, tray: Slides, chosen: Ints) -> Iterator[Row]:
+        if not len(chosen):
+            return
+        folder, sources = self.folder, dict(zip(*tray.originals or ((), ()), strict=True))
+        machine = folder.scenario, folder.parts, self.machine
+        on_switches = folder.recipe.on_switches
+        lit: Bools = glimpse(
+            *machine, tray.light[chosen], on_switches=on_switches, settled=True
+        ).lit
+        for slide, retina in zip(chosen, lit, strict=True):
+            yield {
+                "source": Image.fromarray(sources[slide]) if slide in sources else None,
+                "light": Image.fromarray(tray.light[slide]),
+                "retina": lamp_panel(self._square(retina)),
+                "label": self._name(tray.labels[slide]),
+                "name": str(tray.names[slide]),
+            }
+
+    def _name(self, label: int) -> str:
+        return self.folder.recipe.classes[label]
+
+    def _square(self, cells: Array) -> Array:
+        return cells.reshape(self.folder.recipe.side, -1)
+
+
+def _tally(row: Ints, column: Ints, height: int, width: int, weights: Ints | None = None) -> Array:
+    return np.bincount(row * width + column, weights, height * width).reshape(height, width)
+
+
+def _signed(values: Floats, most: float) -> Image.Image:
+    return Image.fromarray(SIGNED(0.5 + values / (2 * most or 1), bytes=True)[..., :3])
