@@ -5,7 +5,7 @@ import numpy as np
 from marki.errors import MarkiError
 from marki.hardware.banks import weights_v
 from marki.hardware.model import MODEL_VERSION
-from marki.hardware.operator import Tape, hire_operator
+from marki.hardware.operator import Tape, build_operator
 from marki.hardware.simulation import Simulation
 from marki.records.folder import RunFolder
 from marki.records.log import Log
@@ -28,7 +28,7 @@ def replay(folder: RunFolder, presentations: int) -> Simulation:
         scenario,
         parts,
         machine,
-        hire_operator(scenario.training, parts.code, folder.stimuli.train.light, on_switches),
+        build_operator(scenario.training, parts.code, folder.stimuli.train.light, on_switches),
         journal=folder.journal,
     )
     simulation.fast_forward = True

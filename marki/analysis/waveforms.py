@@ -17,7 +17,7 @@ from marki.common.arrays import Array, Bytes
 from marki.common.compiled import compiled
 from marki.hardware.banks import Machine, catch_up, look, show, twin
 from marki.hardware.device import UV_PER_V
-from marki.hardware.journal import ON_RETINA, Entry, apply, felt_us
+from marki.hardware.journal import ON_RETINA, Entry, apply, effective_us
 from marki.hardware.operator import Phase, Procedure
 from marki.hardware.patchboard import conduct
 from marki.hardware.photocells import crossing_us
@@ -51,7 +51,7 @@ class Waveforms:
         self._due = [
             entry
             for entry in sorted(simulation.journal, key=lambda entry: entry.time_us)
-            if not self.start_us or felt_us(entry, machine) > self.start_us
+            if not self.start_us or effective_us(entry, machine) > self.start_us
         ]
 
     def __iter__(self) -> Iterator[Change]:
@@ -125,7 +125,7 @@ class Waveforms:
     def _a_contacts(self) -> Iterator[Change]:
         machine = twin(self._at_start)
         entries: list[tuple[int, Any]] = [
-            (felt_us(one, machine), one) for one in self._due if one.kind not in ON_RETINA
+            (effective_us(one, machine), one) for one in self._due if one.kind not in ON_RETINA
         ]
         contacts = ((at_us + self._a_delay_us, closed) for at_us, closed in self._s_contacts())
         for at_us, cause in heapq.merge(

@@ -16,7 +16,7 @@ from marki.common.files import replacing
 from marki.common.progress import Progress, unwatched
 from marki.common.sheets import write_sheet
 from marki.experiments.compare.planes import Plane, Surface
-from marki.experiments.compare.together import Contest
+from marki.experiments.compare.together import TrainedTogether
 from marki.learners.least_squares import GradientDescent, Lms
 from marki.records.destination import claimed, latest, locked, publish
 from marki.records.folder import RunFolder
@@ -47,13 +47,15 @@ class Comparison:
 
     run: Run  # the hardware's, to trace, explain or classify with
 
-    def __init__(self, contest: Contest, folder: RunFolder, progress: Progress = unwatched) -> None:
+    def __init__(
+        self, together: TrainedTogether, folder: RunFolder, progress: Progress = unwatched
+    ) -> None:
         """Train everyone. The run's summary is written last, since it marks the folder finished."""
-        self._contest = contest
-        hardware = contest.train(folder, progress)
-        self.summary: dict[str, Any] = contest.summary(progress) | {"out": None}
+        self._together = together
+        hardware = together.train(folder, progress)
+        self.summary: dict[str, Any] = together.summary(progress) | {"out": None}
         self.rows = {row["name"]: row for row in self.summary["learners"]}
-        self.curves = {one.name: np.array(one.curve).reshape(-1, 2) for one in contest.entrants}
+        self.curves = {one.name: np.array(one.curve).reshape(-1, 2) for one in together.compared}
         if not folder.temporary:
             self._write(folder)
         folder.write_json("summary.json", hardware)
@@ -69,7 +71,7 @@ class Comparison:
     @cached_property
     def traces(self) -> dict[str, dict[str, Array]]:
         """For each row, its `weights` at some `presentations`."""
-        return {entrant.name: entrant.trace() for entrant in self._contest.entrants}
+        return {compared_row.name: compared_row.trace() for compared_row in self._together.compared}
 
     def figures(self) -> dict[str, "Plot"]:
         """Every plot that suits the data and the rows, as matplotlib figures by name."""
@@ -99,7 +101,7 @@ class Comparison:
         with replacing(folder.path / "learners.csv") as draft:
             write_sheet(draft, _COLUMNS, ([row[c] for c in _COLUMNS] for row in self.rows.values()))
         with replacing(folder.path / "curves.csv") as draft:
-            points = [(one.name, *point) for one in self._contest.entrants for point in one.curve]
+            points = [(one.name, *point) for one in self._together.compared for point in one.curve]
             write_sheet(draft, ("name", "presentations", "accuracy"), points)
         for name, trace in self.traces.items():
             files.append(f"trace-{name}.npz")
@@ -120,30 +122,30 @@ class Comparison:
     def _draw(self) -> Iterator[tuple[str, "Plot"]]:
         from marki.views import comparison, planes
 
-        contest, train = self._contest, self._contest.stimuli.train
-        yield "curves", comparison.learning_curves(contest)
-        yield "weights", comparison.weight_traces(contest.entrants, self.traces)
+        together, train = self._together, self._together.stimuli.train
+        yield "curves", comparison.learning_curves(together)
+        yield "weights", comparison.weight_traces(together.compared, self.traces)
 
-        networks = [one for one in contest.software if one.rule == "backprop" and not one.diverged]
+        networks = [one for one in together.software if one.rule == "backprop" and not one.diverged]
         if len(networks) > 1:
             yield "sizes", comparison.weight_sizes({n.name: n.learner.weights for n in networks})
 
         if train.columns is not None and train.columns.shape[1] == 2:
-            plane = Plane(contest, train.columns)
+            plane = Plane(together, train.columns)
             yield "boundaries", planes.final_boundaries(plane)
-            for one in contest.software:
+            for one in together.software:
                 if history := plane.history(one):
                     yield f"boundary-{one.name}", planes.moving_boundary(plane, one.name, history)
 
-        code = contest.hardware.code
+        code = together.hardware.code
         paths = {
             f"{one.name}, rate {one.learner.learning_rate:.3g}": self.traces[one.name]
-            for one in contest.software
+            for one in together.software
             if isinstance(one.learner, GradientDescent | Lms)
             and one.learner.weights.shape == (1, 2)
             and not one.standardiser
         }
-        if paths and contest.raw and train.columns is not None:
+        if paths and together.raw and train.columns is not None:
             surface = Surface.of(train.columns, np.where(code[train.labels, 0], 1.0, -1.0))
             yield "descent", planes.descent_paths(surface, paths)
 
@@ -171,10 +173,10 @@ def compare(
         place = stack.enter_context(destination(out, "comparison", force=force, inputs=inputs))
         stimuli = stimuli_for(scenario, progress)
         parts = build_parts(scenario, stimuli, progress)
-        contest = Contest(scenario, stimuli, parts)
+        together = TrainedTogether(scenario, stimuli, parts)
         folder = RunFolder.create(place, scenario, stimuli, parts, comparison=True)
         with resumable(out):
-            comparison = Comparison(contest, folder, progress)
+            comparison = Comparison(together, folder, progress)
     return comparison._opened(folder if out is None else RunFolder(Path(out).absolute()))
 
 
@@ -183,7 +185,7 @@ def resume_comparison(out: Path, progress: Progress = unwatched) -> Comparison:
     with locked(out), resumable(out):
         folder = RunFolder(latest(out))
         comparison = Comparison(
-            Contest(folder.scenario, folder.stimuli, folder.parts), folder, progress
+            TrainedTogether(folder.scenario, folder.stimuli, folder.parts), folder, progress
         )
         publish(out)
     return comparison._opened(RunFolder(out.absolute()))

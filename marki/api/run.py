@@ -18,7 +18,7 @@ from marki.settings.loading import (
     scenario_for_data,
 )
 from marki.training.building import build_parts, stimuli_for
-from marki.training.recording import take_up, train_on_record
+from marki.training.recording import resume_trainer, train_on_record
 from marki.training.trainer import Trainer
 
 
@@ -72,7 +72,7 @@ def resume(path: str | Path, *, progress: Progress = unwatched) -> Run:
     if is_unfinished(out, "run"):
         with locked(out), resumable(out):
             if not (folder := RunFolder(latest(out))).finished:
-                train_on_record(take_up(folder), folder, progress=progress)
+                train_on_record(resume_trainer(folder), folder, progress=progress)
             publish(out)
     return load_run(out)
 

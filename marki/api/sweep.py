@@ -16,7 +16,7 @@ from marki.experiments.sweep.plan import plan_sweep
 from marki.experiments.sweep.results import Results
 from marki.experiments.sweep.running import run_sweep
 from marki.experiments.sweep.tables import tables
-from marki.experiments.sweep.workers import hire
+from marki.experiments.sweep.workers import start_workers
 from marki.records.destination import discard_draft, locked, publish, room_in
 from marki.records.sweep_folder import SweepFolder
 from marki.settings.ideal import imperfect_keys
@@ -85,7 +85,7 @@ def sweep(
             raise MarkiError("keep_runs needs somewhere to keep them. Give out as well.")
         # Going on from a sweep's own scenario.toml loses nothing.
         inputs = files_named(source if force and not folder_of(source) else scenario, scenario)
-        with _folder(out, force, inputs) as folder, hire(jobs, scheduler) as workers:
+        with _folder(out, force, inputs) as folder, start_workers(jobs, scheduler) as workers:
             rows = run_sweep(plan_sweep(scenario, progress), workers, folder, progress)
             result = Sweep(scenario, rows, folder.home if folder else None)
             if folder:

@@ -48,7 +48,7 @@ def console(
     from marki.console.console import Console
     from marki.console.kiosk import Attendant
     from marki.console.machines import is_run, plan_from
-    from marki.console.run_store import Shelf
+    from marki.console.run_store import RunStore
     from marki.console.server import application, listen, server_for, warm_up
 
     overrides = options.overrides(assignments, seed)
@@ -56,7 +56,7 @@ def console(
         raise MarkiError(f"{source} is a finished run, so --set and --seed cannot change it.")
     with (
         listen(port) as listener,
-        contextlib.closing(Console(None if kiosk else Shelf(out), overrides)) as panel,
+        contextlib.closing(Console(None if kiosk else RunStore(out), overrides)) as panel,
     ):
         warm_up(panel)
         attendant = None

@@ -13,14 +13,15 @@ _MARKS = 100
 
 
 def charts(console: Console) -> dict[str, Any]:
-    session, rivals = console.session, console.rivals
+    session, software_curves = console.session, console.software_curves
     explanation = console.past.explanation if console.past else session.last_correction()
     return {
         "layout": console.layout_serial,
         "latest": session.presentations,
         "curve": session.curve.points,
         "marks": session.changed_at[-_MARKS:],
-        "rivals": rivals and {name: list(curve) for name, curve in rivals.curves.items()},
+        "software_curves": software_curves
+        and {name: list(curve) for name, curve in software_curves.curves.items()},
         "trace": _trace(console),
         "explanation": explanation and _told(explanation, console.selected),
     }

@@ -12,12 +12,12 @@ import numpy as np
 from marki.analysis.explanation import Explanation
 from marki.api.run import load_run
 from marki.common.arrays import Bytes
-from marki.console.machines import Plan, blank_plan, is_run, plan_from
+from marki.console.machines import MachinePlan, blank_plan, is_run, plan_from
 from marki.console.pace import Pace
 from marki.console.record import RecordedSession
-from marki.console.run_store import Shelf
+from marki.console.run_store import RunStore
 from marki.console.session import Session
-from marki.console.software_curves import Rivals
+from marki.console.software_curves import SoftwareCurves
 from marki.hardware.simulation import Simulation
 from marki.settings.loading import Overrides
 from marki.stimuli import is_blank
@@ -52,18 +52,18 @@ class Past:
 
 
 class Console:
-    """With no shelf it is a kiosk's: it keeps no record and touches no file."""
+    """With no run store it is a kiosk's: it keeps no record and touches no file."""
 
     session: Session
     stand: Stand | None
     past: Past | None
-    rivals: Rivals | None
+    software_curves: SoftwareCurves | None
     forced: int | None  # the word on the forcing switches
     selected: int  # a potentiometer, and with it its A-unit
     unsaved: bool  # there is work by hand that no run folder holds
 
-    def __init__(self, shelf: Shelf | None, overrides: Overrides | None = None) -> None:
-        self.shelf, self.overrides = shelf, overrides or {}
+    def __init__(self, run_store: RunStore | None, overrides: Overrides | None = None) -> None:
+        self.run_store, self.overrides = run_store, overrides or {}
         self.demonstrating = False
         self.trouble = ""  # why the machine last stopped by itself
         self._blank = blank_plan(self.overrides)
@@ -72,7 +72,7 @@ class Console:
     def start_blank(self) -> None:
         self.start(self._blank)
 
-    def start(self, plan: Plan) -> None:
+    def start(self, plan: MachinePlan) -> None:
         self._replace(self._session_for(plan))
 
     def open(self, source: str | Path) -> None:
@@ -96,13 +96,13 @@ class Console:
     def tray_changed(self, *, new_course: bool = True) -> None:
         self.session.change_tray(new_course=new_course)
         self.layout_serial, self.unsaved = serial(), True
-        if new_course and self.rivals:
-            self.set_rivals(True)
+        if new_course and self.software_curves:
+            self.set_software_curves(True)
 
-    def set_rivals(self, on: bool) -> None:
-        if self.rivals:
-            self.rivals.stop()
-        self.rivals = Rivals(self.session) if on else None
+    def set_software_curves(self, on: bool) -> None:
+        if self.software_curves:
+            self.software_curves.stop()
+        self.software_curves = SoftwareCurves(self.session) if on else None
 
     @property
     def shown(self) -> Simulation:
@@ -115,8 +115,8 @@ class Console:
             return self.stand.slide
         if self.past:
             return self.past.explanation.slide if self.past.explanation else None
-        take = self.session.take
-        return int(take.tape.slide[-1]) if take and not take.by_hand else None
+        played = self.session.played
+        return int(played.tape.slide[-1]) if played and not played.by_hand else None
 
     @property
     def light(self) -> Bytes:
@@ -134,11 +134,11 @@ class Console:
         return self.slide is None and bool(is_blank(self.light))
 
     def close(self) -> None:
-        self.set_rivals(False)
+        self.set_software_curves(False)
         self.session.close()
 
-    def _session_for(self, plan: Plan) -> Session:
-        return RecordedSession(*plan) if self.shelf else Session(*plan)
+    def _session_for(self, plan: MachinePlan) -> Session:
+        return RecordedSession(*plan) if self.run_store else Session(*plan)
 
     def _replace(self, session: Session) -> None:
         self.close()
@@ -147,5 +147,5 @@ class Console:
 
     def _seat(self, session: Session, speed: float | None) -> None:
         self.session, self.pace = session, Pace(session, speed)
-        self.stand = self.past = self.rivals = self.forced = None
+        self.stand = self.past = self.software_curves = self.forced = None
         self.selected, self.unsaved, self.layout_serial = 0, False, serial()

@@ -16,7 +16,7 @@ _MOST_POINTS = 600
 _POINTS_PER_E_FOLD = 32
 
 
-class Point(NamedTuple):
+class CurvePoint(NamedTuple):
     presentations: int
     train: float
     test: float | None
@@ -26,7 +26,7 @@ class Curve:
     """Points are dense after the start and after each change by hand, and then thin out."""
 
     def __init__(self) -> None:
-        self.points: list[Point] = []
+        self.points: list[CurvePoint] = []
         self.due = 1  # presentations at the next point
         self._changed_at = 0
 
@@ -52,7 +52,7 @@ class Curve:
         if len(self.points) >= _MOST_POINTS:
             del self.points[1 : _MOST_POINTS // 2 : 2]
         train, test = tray.stimuli.train, tray.stimuli.test
-        self.points.append(Point(done, accuracy(train), accuracy(test) if test else None))
+        self.points.append(CurvePoint(done, accuracy(train), accuracy(test) if test else None))
 
 
 def examined(slides: Slides) -> Ints:

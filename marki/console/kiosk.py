@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from marki.console.console import Console
-from marki.console.machines import Plan
+from marki.console.machines import MachinePlan
 
 _DEMONSTRATION_SPEED = 4.0
 _REST_S = 8.0  # on the finished demonstration, before it begins again
@@ -14,7 +14,7 @@ class Attendant:
     def __init__(
         self,
         console: Console,
-        demonstration: Plan,
+        demonstration: MachinePlan,
         idle_s: float,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:

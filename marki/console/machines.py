@@ -25,7 +25,7 @@ _BLANK = {
 }
 
 
-class Plan(NamedTuple):
+class MachinePlan(NamedTuple):
     """All that a session is made from."""
 
     scenario: Scenario
@@ -33,26 +33,26 @@ class Plan(NamedTuple):
     parts: Parts
 
 
-def blank_plan(overrides: Overrides) -> Plan:
+def blank_plan(overrides: Overrides) -> MachinePlan:
     """All eight R-units wired up, and no slide or class yet."""
     scenario, lamps = load_scenario(_BLANK, overrides), limits.MARK1_R_UNITS
     no_classes = np.zeros((0, lamps), np.bool_)
     parts = parts_around(scenario, random_board(scenario, lamps), no_classes)
-    return Plan(scenario, dark_slides(0, parts.board.side), parts)
+    return MachinePlan(scenario, dark_slides(0, parts.board.side), parts)
 
 
-def plan_of(scenario: Scenario) -> Plan:
+def plan_of(scenario: Scenario) -> MachinePlan:
     stimuli = stimuli_for(scenario)
-    return Plan(scenario, stimuli, build_parts(scenario, stimuli))
+    return MachinePlan(scenario, stimuli, build_parts(scenario, stimuli))
 
 
 def is_run(source: str | Path) -> bool:
     return Path(source, "run.json").exists()
 
 
-def plan_from(source: str | Path, overrides: Overrides) -> Plan:
+def plan_from(source: str | Path, overrides: Overrides) -> MachinePlan:
     """Of a scenario, of DATA, or of a run as it began."""
     if not is_run(source):
         return plan_of(load_scenario(scenario_or_data(source), overrides))
     folder = RunFolder(Path(source))
-    return Plan(folder.scenario, folder.stimuli, folder.parts)
+    return MachinePlan(folder.scenario, folder.stimuli, folder.parts)

@@ -77,8 +77,8 @@ class Pace:
         return self.goal == "presentation" or session.resting
 
     def _fit_tapes_to_slice(self, took_s: float) -> None:
-        if self.hurried and self.session.take:
-            rows = len(self.session.take.tape.slide)
+        if self.hurried and self.session.played:
+            rows = len(self.session.played.tape.slide)
             if took_s > _SLICE_S / 2:
                 self._rows = max(self._rows // 2, 1)
             elif rows == self._rows:

@@ -15,25 +15,25 @@ from marki.hardware.banks import Machine, weights_sha256, weights_v
 from marki.hardware.codes import nearest_class
 from marki.hardware.device import UV_PER_V
 from marki.hardware.journal import Entry, apply
-from marki.hardware.operator import Phase, punch_tape
+from marki.hardware.operator import Phase, new_tape
 from marki.hardware.r_units import lamps
 from marki.hardware.simulation import Simulation
 from marki.settings.loading import bundled_scenarios
 from marki.training.schedule import learning_rate_v
-from marki.training.scoring import onlooker, settled_look
+from marki.training.scoring import copy_to_look, settled_look
 
 _CORDS_DRAWN = 110
 _SLIDES_DRAWN = 48
 
 
 def layout(console: Console) -> dict[str, Any]:
-    session, shelf = console.session, console.shelf
+    session, run_store = console.session, console.run_store
     scenario, parts, tray = session.course.scenario, session.parts, session.tray
     board, train = session.machine.board, tray.stimuli.train
     cords = stream(scenario.seed, "cords drawn").permutation(len(board.cell))[:_CORDS_DRAWN]
     return {
         "serial": console.layout_serial,
-        "kiosk": not shelf,
+        "kiosk": not run_store,
         "title": scenario.title,
         "notes": scenario.notes,
         "side": parts.board.side,
@@ -56,8 +56,8 @@ def layout(console: Console) -> dict[str, Any]:
             {"slide": slide, "word": tray.word_of(slide), "light": _packed(train.light[slide])}
             for slide in _sample_of_tray(train.labels)
         ],
-        "scenarios": list(bundled_scenarios()) if shelf else [],
-        "runs": shelf.runs() if shelf else [],
+        "scenarios": list(bundled_scenarios()) if run_store else [],
+        "runs": run_store.runs() if run_store else [],
         "upload_bytes": limits.UPLOAD_BYTES,
     }
 
@@ -72,7 +72,7 @@ def _sample_of_tray(labels: Ints) -> list[int]:
 
 def frame(console: Console) -> dict[str, Any]:
     session, stand, tray = console.session, console.stand, console.session.tray
-    machine, parts, seen = console.shown.machine, session.parts, _glimpse(console)
+    machine, parts, seen = console.shown.machine, session.parts, _read_relays(console)
     (a_unit, r_unit), pots, clock = parts.ends, seen.pots, machine.clock[0]
     firing = machine.a_relays.firing  # the motors follow the pattern that was latched
     drive = machine.pots.drive[r_unit, firing[a_unit].astype(int)]
@@ -93,7 +93,7 @@ def frame(console: Console) -> dict[str, Any]:
         "goal": console.pace.goal,
         "speed": console.pace.speed,
         "resting": session.resting,
-        "corrected": session.take is session.last_corrected,
+        "corrected": session.played is session.last_corrected,
         "past": console.past is not None,
         "demonstrating": console.demonstrating,
         "unsaved": console.unsaved,
@@ -126,13 +126,13 @@ def frame(console: Console) -> dict[str, Any]:
     }
 
 
-def _glimpse(console: Console) -> Machine:
+def _read_relays(console: Console) -> Machine:
     """A twin, read at this very instant: half-risen cells, half-turned knobs and all."""
     session, shown = console.session, console.shown
     needs = session.scenario, session.parts, shown.machine
     if console.stand and not session.playing:
         return settled_look(*needs, console.light, on_switches=session.tray.on_switches)
-    simulation = onlooker(*needs, console.light[None], session.tray.on_switches)
+    simulation = copy_to_look(*needs, console.light[None], session.tray.on_switches)
     machine, camera = simulation.machine, simulation.scenario.camera
     # An entry that names no motor still brings them all up to its instant.
     apply(Entry(shown.now_us, "seized-motor", (), 0), machine, session.parts, camera)
@@ -140,7 +140,7 @@ def _glimpse(console: Console) -> Machine:
     machine.clock[0]["presentations"] = shown.machine.clock[0]["presentations"]  # its own noise
     simulation.operator.spec[0]["exposure_us"] = 1
     simulation = Simulation(simulation.scenario, session.parts, machine, simulation.operator)
-    simulation.play(punch_tape(machine, np.arange(1)))
+    simulation.play(new_tape(machine, np.arange(1)))
     return machine
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from marki.analysis.explanation import Explanation, explain, play_past_reading
 from marki.common.arrays import Array
 from marki.hardware.banks import Machine, restore, state, twin
-from marki.hardware.operator import Tape, hire_operator
+from marki.hardware.operator import Tape, build_operator
 from marki.hardware.simulation import Simulation
 
 
@@ -16,7 +16,7 @@ def snapshot(machine: Machine) -> dict[str, Array]:
 
 
 @dataclass
-class Take:
+class PlayedTape:
     tape: Tape
     before: dict[str, Array]
     by_hand: bool
@@ -28,7 +28,7 @@ class Take:
             machine = twin(live.machine)
             restore(machine, self.before)
             machine.pots.drive[:] = 0  # the live machine may be in the middle of a pulse
-            operator = hire_operator(live.scenario.training, *live.operator[1:])
+            operator = build_operator(live.scenario.training, *live.operator[1:])
             again = Simulation(live.scenario, live.parts, machine, operator, journal=live.journal)
             again.fast_forward = True
             last = np.flatnonzero(self.tape.correction.any(axis=1))[-1]

@@ -9,7 +9,7 @@ from typing import Self
 from marki.analysis.replay import play_again
 from marki.api.stored_run import Run
 from marki.common.sheets import read_sheet
-from marki.console.played_tape import Take, snapshot
+from marki.console.played_tape import PlayedTape, snapshot
 from marki.console.session import Session
 from marki.hardware.parts import Parts
 from marki.records.folder import RunFolder
@@ -81,19 +81,21 @@ class RecordedSession(Session):
             while len(log):
                 rows, started_s = self.curve.due - self.presentations, time.perf_counter()
                 before = snapshot(self.machine)
-                self.take = Take(play_again(folder, simulation, log[:rows]), before, by_hand=False)
+                self.played = PlayedTape(
+                    play_again(folder, simulation, log[:rows]), before, by_hand=False
+                )
                 self.course.wall_s += time.perf_counter() - started_s
-                self._played(self.take)
+                self._played(self.played)
                 log = log[rows:]
         simulation.idle(end_us)
         self.curve.measure(simulation, self.tray)
 
-    def _played(self, take: Take) -> None:
-        self._recorder.note(take.tape)
+    def _played(self, played: PlayedTape) -> None:
+        self._recorder.note(played.tape)
         if self.course.wall_s > self._checkpoint_s + _CHECKPOINT_S:
             self._recorder.checkpoint({})
             self._checkpoint_s = self.course.wall_s
-        super()._played(take)
+        super()._played(played)
 
 
 def _tallies(folder: RunFolder) -> list[list[int]]:

@@ -11,7 +11,7 @@ from marki.records.destination import numbered_folder
 
 
 @dataclass(frozen=True)
-class Shelf:
+class RunStore:
     path: Path
 
     def runs(self) -> list[str]:

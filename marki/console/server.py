@@ -36,7 +36,7 @@ _TICK_S = 0.012
 _IDLE_TICK_S = 0.25
 
 
-class Desk:
+class MachineThread:
     """Takes turns between the machine's slices of time and the page's requests."""
 
     def __init__(self, console: Console, attendant: Attendant | None) -> None:
@@ -116,18 +116,18 @@ def _refusal(message: str, status: int) -> Response:
 
 def application(console: Console, attendant: Attendant | None = None) -> Starlette:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may call it plain text
-    desk = Desk(console, attendant)
-    files = [] if attendant else [Route("/weights.csv", desk.view(panel.weights_csv, "text/csv"))]
+    thread = MachineThread(console, attendant)
+    files = [] if attendant else [Route("/weights.csv", thread.view(panel.weights_csv, "text/csv"))]
     routes = [
-        Route("/layout", desk.view(panel.layout)),
-        Route("/frame", desk.view(panel.frame)),
-        Route("/charts", desk.view(charts.charts)),
-        Route("/stand.png", desk.view(panel.stand_png, "image/png")),
-        Route("/control/{name}", desk.control, methods=["POST"]),
+        Route("/layout", thread.view(panel.layout)),
+        Route("/frame", thread.view(panel.frame)),
+        Route("/charts", thread.view(charts.charts)),
+        Route("/stand.png", thread.view(panel.stand_png, "image/png")),
+        Route("/control/{name}", thread.control, methods=["POST"]),
         *files,
         Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
     ]
-    return Starlette(routes=routes, middleware=[Middleware(OwnPageOnly)], lifespan=desk.lifespan)
+    return Starlette(routes=routes, middleware=[Middleware(OwnPageOnly)], lifespan=thread.lifespan)
 
 
 def warm_up(console: Console) -> None:

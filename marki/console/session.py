@@ -10,11 +10,11 @@ import simpy
 from marki import limits
 from marki.analysis.explanation import Explanation
 from marki.console.curve import Curve
-from marki.console.played_tape import Take, snapshot
+from marki.console.played_tape import PlayedTape, snapshot
 from marki.console.tray import Tray, dark_slides
 from marki.errors import MarkiError
-from marki.hardware.journal import Entry, Kind, felt_us
-from marki.hardware.operator import Procedure, Tape, hire_operator, punch_tape
+from marki.hardware.journal import Entry, Kind, effective_us
+from marki.hardware.operator import Procedure, Tape, build_operator, new_tape
 from marki.hardware.parts import Parts
 from marki.settings.scenario import Scenario
 from marki.stimuli import Stimuli
@@ -53,8 +53,8 @@ class Session:
         self.earlier_epochs: list[list[int]] = []
         self.courses_finished = 0
         self.resting = False  # the course is over, and the next lesson begins another
-        self.take: Take | None = None  # the tape that is playing, or was played last
-        self.last_corrected: Take | None = None
+        self.played: PlayedTape | None = None  # the tape that is playing, or was played last
+        self.last_corrected: PlayedTape | None = None
         self.changed_at: list[int] = []  # the presentations after which the journal acted
         self.simulation.on_entry = self._mark
         self._process: simpy.Process | None = None
@@ -75,7 +75,7 @@ class Session:
 
     @property
     def teaching_by_hand(self) -> bool:
-        return bool(self.playing and self.take and self.take.by_hand)
+        return bool(self.playing and self.played and self.played.by_hand)
 
     def begin_lessons(self, most: int) -> None:
         """Have the automatic operator start on its next presentations."""
@@ -92,7 +92,7 @@ class Session:
         """Show a slide with the right answer forced, and hold the button for a full pulse."""
         training = self.course.scenario.training
         forced = training.procedure == "forced"
-        tape = punch_tape(
+        tape = new_tape(
             self.machine,
             np.array([slide]),
             taught=label,
@@ -103,7 +103,7 @@ class Session:
 
     def play_until(self, until_us: float = np.inf) -> bool:
         """Go on with the tape up to and including an instant. Says whether it came to its end."""
-        if not (self._process and self.take):
+        if not (self._process and self.played):
             return True
         env, started_s = self.simulation.env, time.perf_counter()
         while self._process.is_alive and env.peek() <= until_us:
@@ -115,10 +115,10 @@ class Session:
             return False
         env.run(self._process)  # raises what the tape raised
         self._process = None
-        if not self.take.by_hand:
-            self.course.tally(self.take.tape)
-        self._played(self.take)
-        if not self.take.by_hand and self.course.finished:
+        if not self.played.by_hand:
+            self.course.tally(self.played.tape)
+        self._played(self.played)
+        if not self.played.by_hand and self.course.finished:
             self._end_course()
         return True
 
@@ -126,7 +126,7 @@ class Session:
         """Finish the presentation in hand at once, and let every change reach the A-units."""
         self.play_until()
         if self.hand_entries:
-            latest_us = max(felt_us(entry, self.machine) for entry in self.hand_entries)
+            latest_us = max(effective_us(entry, self.machine) for entry in self.hand_entries)
             if latest_us > self.simulation.now_us:
                 self.simulation.idle(latest_us)
                 self.curve.measure(self.simulation, self.tray, changed=True)
@@ -164,7 +164,7 @@ class Session:
         if tray:
             course.stimuli = tray.stimuli
             course.parts = simulation.parts = replace(self.parts, code=tray.code)
-            simulation.operator = hire_operator(
+            simulation.operator = build_operator(
                 course.scenario.training, tray.code, tray.stimuli.train.light, tray.on_switches
             )
         if new_course:
@@ -178,15 +178,15 @@ class Session:
         """Give up whatever the session holds outside memory."""
 
     def _begin(self, tape: Tape, *, by_hand: bool) -> None:
-        self.take = Take(tape, snapshot(self.machine), by_hand)
+        self.played = PlayedTape(tape, snapshot(self.machine), by_hand)
         self.simulation.fast_forward = len(tape.slide) > 1
         self._process = self.simulation.start(tape)
 
-    def _played(self, take: Take) -> None:
-        if take.tape.correction.any():
-            self.last_corrected = take
-        if take.by_hand or self.presentations >= self.curve.due:
-            self.curve.measure(self.simulation, self.tray, changed=take.by_hand)
+    def _played(self, played: PlayedTape) -> None:
+        if played.tape.correction.any():
+            self.last_corrected = played
+        if played.by_hand or self.presentations >= self.curve.due:
+            self.curve.measure(self.simulation, self.tray, changed=played.by_hand)
 
     def _mark(self, entry: Entry) -> None:
         if self.presentations not in self.changed_at[-1:]:

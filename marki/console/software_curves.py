@@ -8,14 +8,14 @@ import numpy as np
 
 from marki.console.curve import examined
 from marki.console.session import Session
-from marki.experiments.compare.rows import look, software_entrants
+from marki.experiments.compare.rows import look, software_rows
 from marki.hardware.banks import twin
 from marki.training.trainer import Trainer, lessons
 
 _MOST_EPOCHS = 300
 
 
-class Rivals:
+class SoftwareCurves:
     """They learn on a thread of their own, from the machine's A-units as these are now."""
 
     def __init__(self, session: Session) -> None:
@@ -44,14 +44,14 @@ class Rivals:
         scored = trainer.stimuli.test or train
         chosen = examined(scored)
         sight = look(trainer, scored.light[chosen], scored.labels[chosen], None)
-        entrants = software_entrants(trainer, examples)
-        self.curves = {entrant.name: entrant.curve for entrant in entrants}
+        compared = software_rows(trainer, examples)
+        self.curves = {compared_row.name: compared_row.curve for compared_row in compared}
         for epoch in range(min(scenario.training.epochs, _MOST_EPOCHS)):
             order, taught = lessons(scenario, train.labels, len(trainer.parts.code), epoch)
             lesson = replace(examples, labels=taught[np.argsort(order)])  # mistakes and all
-            for entrant in entrants:
+            for compared_row in compared:
                 if self._stopped.is_set():
                     return
-                if not entrant.learner.verdict:
-                    entrant.learn_epoch(lesson, order)
-                    entrant.extend_curve(sight)
+                if not compared_row.learner.verdict:
+                    compared_row.learn_epoch(lesson, order)
+                    compared_row.extend_curve(sight)

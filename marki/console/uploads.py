@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import Base64Bytes, BaseModel
 
-from marki.console.machines import Plan, plan_of
+from marki.console.machines import MachinePlan, plan_of
 from marki.errors import MarkiError
 from marki.settings.data import Data
 from marki.settings.loading import Overrides, load_scenario, scenario_for_data
@@ -32,7 +32,7 @@ def are_loose_pictures(files: list[Upload]) -> bool:
     )
 
 
-def plan_for_upload(files: list[Upload], overrides: Overrides) -> Plan:
+def plan_for_upload(files: list[Upload], overrides: Overrides) -> MachinePlan:
     """The default machine on uploaded data, as `marki train` would build it."""
     with tempfile.TemporaryDirectory(prefix="marki-") as temporary:
         dropped = Path(temporary, "Dropped files")

@@ -11,9 +11,9 @@ from marki import limits
 from marki.common.arrays import Bools, Ints
 from marki.common.progress import Progress, unwatched
 from marki.common.random_streams import stream
-from marki.designer.distortion import Projector
+from marki.designer.distortion import DistortedSlides
 from marki.designer.lamp_code import easy_code
-from marki.designer.search import StandIn
+from marki.designer.search import SoftMachine
 from marki.errors import MarkiError
 from marki.hardware.board import Board
 from marki.hardware.codes import choose_code
@@ -45,19 +45,19 @@ def design_board(
 
     chance = stream(scenario.seed, "designer")
     distortion = 0 if stimuli.recipe.on_switches else scenario.designer.distortion
-    projector = Projector(slides, scenario.s_units.threshold, distortion, chance)
+    distorted = DistortedSlides(slides, scenario.s_units.threshold, distortion, chance)
     steps = _steps(len(slides), scenario.designer.effort)
     # Sums that are split among threads could make the board depend on the number of cores.
     with threadpool_limits(1):
         if scenario.response.code != "binary" and classes > max(r_units, 2):
             code = easy_code(code, slides, chance)
-        stand_in = StandIn(
-            projector.sample, len(slides), code, units, sockets, scenario.crossbar, chance
+        soft_machine = SoftMachine(
+            distorted.sample, len(slides), code, units, sockets, scenario.crossbar, chance
         )
         for step in range(steps):
-            stand_in.learn(*projector.show(_BATCH), done=step / steps)
+            soft_machine.learn(*distorted.show(_BATCH), done=step / steps)
             progress("Designing the board", step + 1, steps)
-        leads, threshold = _mostly_quiet(*stand_in.wiring(), projector.sample)
+        leads, threshold = _mostly_quiet(*soft_machine.wiring(), distorted.sample)
     leads *= leads.clip(0).sum(axis=0) >= threshold  # no leads for a unit that cannot fire
 
     unit, cell = np.nonzero(leads.T)

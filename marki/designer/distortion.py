@@ -15,7 +15,7 @@ _THRESHOLD_SPREAD = 0.2  # thickens and thins the strokes, as unequal photocells
 _SAMPLE = 2048
 
 
-class Projector:
+class DistortedSlides:
     def __init__(
         self, slides: Slides, lit_above: float, distortion: float, chance: np.random.Generator
     ) -> None:

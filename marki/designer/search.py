@@ -35,7 +35,7 @@ class _Adam:
         _adam(*state, gradient.ravel(), rate, np.float32(self._decay))
 
 
-class StandIn:
+class SoftMachine:
     def __init__(
         self,
         sample: Bools,

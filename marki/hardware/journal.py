@@ -56,7 +56,7 @@ def device_count(kind: Kind, parts: Parts) -> int:
     return len(parts.board.threshold if kind in _ON_A_UNITS else parts.motor_gain)
 
 
-def felt_us(entry: Entry, machine: Machine) -> int:
+def effective_us(entry: Entry, machine: Machine) -> int:
     """When an entry has come through the relays to the A-units' contacts, and so is applied."""
     if entry.kind in ON_RETINA:
         return entry.time_us + int(machine.transit.spec[0]["lag_us"])

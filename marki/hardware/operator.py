@@ -56,7 +56,7 @@ class Tape(NamedTuple):
     activity: Bytes  # (row, byte): the A-pattern, packed low bit first; no columns unless asked
 
 
-def hire_operator(
+def build_operator(
     training: Training, code: Bools, light: Bytes, on_switches: Bools | bool
 ) -> Operator:
     spec = record(
@@ -75,7 +75,7 @@ def hire_operator(
     )
 
 
-def punch_tape(
+def new_tape(
     machine: Machine,
     slide: Ints,
     *,

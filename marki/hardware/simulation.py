@@ -8,7 +8,7 @@ import simpy
 from marki.common.arrays import expect
 from marki.common.compiled import repeatedly
 from marki.hardware.banks import Machine
-from marki.hardware.journal import Entry, apply, felt_us
+from marki.hardware.journal import Entry, apply, effective_us
 from marki.hardware.operator import TAPE_ENDED, Operator, Tape, work
 from marki.hardware.parts import Parts
 from marki.hardware.probe import Probe, attach_probe
@@ -42,7 +42,7 @@ class Simulation:
         self.journal = list(journal)
         self._due_us: list[int] = []
         for entry in self.journal:
-            if not self.now_us or felt_us(entry, machine) > self.now_us:
+            if not self.now_us or effective_us(entry, machine) > self.now_us:
                 self._schedule(entry)
 
     @property
@@ -79,11 +79,11 @@ class Simulation:
         expect("taught", tape.taught, "i", (len(tape.slide),), 0, len(code) - 1)
 
     def _schedule(self, entry: Entry) -> None:
-        due_us = felt_us(entry, self.machine)
+        due_us = effective_us(entry, self.machine)
         bisect.insort(self._due_us, due_us)
-        self.env.process(self._befall(entry, due_us))
+        self.env.process(self._apply_when_due(entry, due_us))
 
-    def _befall(self, entry: Entry, due_us: int) -> Process:
+    def _apply_when_due(self, entry: Entry, due_us: int) -> Process:
         yield self.env.timeout(due_us - self.now_us)
         del self._due_us[0]
         apply(entry, self.machine, self.parts, self.scenario.camera)

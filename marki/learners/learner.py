@@ -10,7 +10,7 @@ import numpy as np
 from marki.common.arrays import Array, Bools, Floats, Ints
 from marki.common.random_streams import stream
 from marki.learners.examples import Examples
-from marki.learners.trace import WeightTrace
+from marki.learners.trace import Snapshots
 
 
 class Verdict(StrEnum):
@@ -35,7 +35,7 @@ class Learner(ABC):
         self.errors: list[float] = []  # the mean over each epoch, as met while learning
         self.verdict: Verdict | None = None
         self.wall_s = 0.0
-        self.trace = WeightTrace(np.flatnonzero(adjustable))
+        self.trace = Snapshots(np.flatnonzero(adjustable))
         self._record()
 
     @abstractmethod

@@ -15,7 +15,7 @@ def next_round_number(count: int, digits: int) -> int:
     return (count // step + 1) * step
 
 
-class WeightTrace:
+class Snapshots:
     """Snapshots at round numbers of corrections, so memory grows with their logarithm.
 
     A handful of weights is kept at each of the first 2,000 corrections, then at every tenth,

@@ -9,7 +9,7 @@ import numpy as np
 from marki.common.arrays import Array, Bools, Bytes, Ints, expect
 from marki.hardware.banks import Machine
 from marki.hardware.codes import nearest_class
-from marki.hardware.operator import Tape, punch_tape
+from marki.hardware.operator import Tape, new_tape
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Log:
 
     def tape(self, machine: Machine, *, keep_activity: bool = False) -> Tape:
         """A tape that asks for these presentations again."""
-        return punch_tape(
+        return new_tape(
             machine,
             self.slide,
             taught=self.taught,

@@ -28,7 +28,7 @@ class _Point(Document):
     inputs: str
 
 
-class Manifest(Document):
+class SweepManifest(Document):
     """sweep.json"""
 
     format: Count
@@ -50,11 +50,11 @@ class SweepFolder(Store):
         return kind_of(self.path) == "sweep"
 
     @cached_property
-    def manifest(self) -> Manifest:
+    def manifest(self) -> SweepManifest:
         with self.text("sweep.json") as text:
             if json.loads(text)["format"] > FORMAT_VERSION:
                 raise MarkiError(f"{self.path} was written by a later marki. Upgrade marki.")
-            manifest: Manifest = Manifest.read(text)
+            manifest: SweepManifest = SweepManifest.read(text)
             return manifest
 
     def left_off(self, scenario: Scenario) -> bool:

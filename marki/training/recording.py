@@ -25,7 +25,7 @@ from marki.training.trainer import TALLIES, Trainer
 EPOCH_COLUMNS = ("epoch", "presentations", "time_s", "corrections", "accuracy", "lamp_accuracy")
 
 
-def take_up(folder: RunFolder) -> Trainer:
+def resume_trainer(folder: RunFolder) -> Trainer:
     """The trainer of an unfinished run, as it stood at the last checkpoint that is sound."""
     needs, changes = (folder.scenario, folder.stimuli, folder.parts), folder.model_changes
     if changes:

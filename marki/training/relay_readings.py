@@ -7,14 +7,14 @@ import numpy as np
 
 from marki.common.arrays import Bools, Bytes, Ints
 from marki.hardware.banks import Machine
-from marki.hardware.operator import Phase, Tape, punch_tape
+from marki.hardware.operator import Phase, Tape, new_tape
 from marki.hardware.parts import Parts
 from marki.hardware.simulation import Simulation
 from marki.settings.scenario import Scenario
-from marki.training.scoring import LONG_LOOK_US, onlooker
+from marki.training.scoring import LONG_LOOK_US, copy_to_look
 
 
-class Glimpses(NamedTuple):
+class RelayReadings(NamedTuple):
     """A row for each slide, at the moment of reading."""
 
     lit: Bools  # (slide, cell)
@@ -22,7 +22,7 @@ class Glimpses(NamedTuple):
     firing: Bools  # (slide, A-unit)
 
 
-def glimpse(
+def read_relays(
     scenario: Scenario,
     parts: Parts,
     machine: Machine,
@@ -30,20 +30,20 @@ def glimpse(
     *,
     on_switches: bool,
     settled: bool = False,
-) -> Glimpses:
+) -> RelayReadings:
     """Show the slides in turn, at the training exposure or until the cells have `settled`."""
-    simulation = onlooker(scenario, parts, machine, light, on_switches)
+    simulation = copy_to_look(scenario, parts, machine, light, on_switches)
     if settled:
         simulation.operator.spec[0]["exposure_us"] = LONG_LOOK_US
     shown, units = simulation.machine, (len(light), len(parts.board.threshold))
     lit = np.empty((len(light), parts.board.side**2), np.bool_)
     excitation, firing = np.empty(units, np.int16), np.empty(units, np.bool_)
     before = int(shown.clock[0]["presentations"])
-    for _ in event_by_event(simulation, punch_tape(shown, np.arange(len(light)))):
+    for _ in event_by_event(simulation, new_tape(shown, np.arange(len(light)))):
         if (slide := shown.clock[0]["presentations"] - before - 1) >= 0:
             lit[slide], excitation[slide] = shown.s_relays.closed, shown.board.excitation
             firing[slide] = shown.a_relays.firing
-    return Glimpses(lit, excitation, firing)
+    return RelayReadings(lit, excitation, firing)
 
 
 def event_by_event(simulation: Simulation, tape: Tape) -> Iterator[Phase]:

@@ -8,8 +8,8 @@ from marki.common.arrays import Bytes, Floats, Ints
 from marki.common.random_streams import stream
 from marki.hardware.banks import Machine, twin, weights_sha256
 from marki.hardware.codes import lamps_right, nearest_class
-from marki.hardware.journal import felt_us
-from marki.hardware.operator import Tape, hire_operator, punch_tape
+from marki.hardware.journal import effective_us
+from marki.hardware.operator import Tape, build_operator, new_tape
 from marki.hardware.parts import Parts
 from marki.hardware.simulation import Simulation
 from marki.settings.scenario import Scenario
@@ -34,7 +34,7 @@ def examine(
     They are shown shuffled: in a tray sorted by class, the ghost of the last slide would help.
     """
     order = stream(scenario.seed, "examination").permutation(len(light))
-    simulation = onlooker(scenario, parts, machine, light, on_switches)
+    simulation = copy_to_look(scenario, parts, machine, light, on_switches)
     tape = _look(simulation, order, keep_activity)
     back = np.argsort(order)
     return Tape._make(column[back] for column in tape)
@@ -73,7 +73,7 @@ def _settle(
     keep_activity: bool = False,
 ) -> tuple[Machine, Tape]:
     tray = np.concatenate([np.zeros((1, *light.shape[1:]), np.uint8), light])
-    simulation = onlooker(scenario, parts, machine, tray, on_switches)
+    simulation = copy_to_look(scenario, parts, machine, tray, on_switches)
     simulation.operator.spec[0]["exposure_us"] = LONG_LOOK_US
     machine = simulation.machine
     machine.cells.spec[0]["noise_v"] = machine.r_units.spec[0]["noise_v"] = 0
@@ -81,20 +81,20 @@ def _settle(
     return machine, _look(simulation, darkness_first, keep_activity)
 
 
-def onlooker(
+def copy_to_look(
     scenario: Scenario, parts: Parts, machine: Machine, light: Bytes, on_switches: bool
 ) -> Simulation:
     machine = twin(machine)
     machine.clock[0]["presentations"] = _FRESH_NOISE
     machine.pots.spec[0]["decay_per_us"] = 0  # the score is of the weights as they stand
-    operator = hire_operator(scenario.training, parts.code, light, on_switches)
+    operator = build_operator(scenario.training, parts.code, light, on_switches)
     simulation = Simulation(scenario, parts, machine, operator)
     simulation.fast_forward = True
     return simulation
 
 
 def _look(simulation: Simulation, order: Ints, keep_activity: bool = False) -> Tape:
-    tape = punch_tape(simulation.machine, order, keep_activity=keep_activity)
+    tape = new_tape(simulation.machine, order, keep_activity=keep_activity)
     simulation.play(tape)
     return tape
 
@@ -128,7 +128,7 @@ def score(trainer: Trainer) -> tuple[dict[str, Any], dict[str, Floats]]:
         "r_units": parts.code.shape[1],
         "potentiometers": len(parts.motor_gain),
         "journal_entries_not_reached": sum(
-            felt_us(entry, machine) > int(clock["now_us"]) for entry in journal
+            effective_us(entry, machine) > int(clock["now_us"]) for entry in journal
         ),
         "weights_sha256": weights_sha256(machine, parts),
     }, meters

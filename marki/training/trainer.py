@@ -10,8 +10,8 @@ from marki.common.random_streams import stream
 from marki.hardware.banks import assemble, restore
 from marki.hardware.codes import lamps_right, nearest_class
 from marki.hardware.faults import late_faults, timed_faults
-from marki.hardware.journal import felt_us
-from marki.hardware.operator import Procedure, Tape, hire_operator, punch_tape
+from marki.hardware.journal import effective_us
+from marki.hardware.operator import Procedure, Tape, build_operator, new_tape
 from marki.hardware.parts import Parts
 from marki.hardware.probe import attach_probe
 from marki.hardware.simulation import Simulation
@@ -71,11 +71,11 @@ class Trainer:
             scenario,
             parts,
             self.machine,
-            hire_operator(scenario.training, parts.code, stimuli.train.light, on_switches),
+            build_operator(scenario.training, parts.code, stimuli.train.light, on_switches),
             journal=timed_faults(scenario, parts),
             probe=attach_probe(self.machine, parts, scenario.simulation.trace_values * traced),
         )
-        self.simulation.play(punch_tape(self.machine, np.arange(0)))  # compiles, off the stopwatch
+        self.simulation.play(new_tape(self.machine, np.arange(0)))  # compiles, off the stopwatch
 
     @property
     def progress(self) -> dict[str, Array]:
@@ -111,7 +111,7 @@ class Trainer:
         _, order, taught = self._lessons
         devices = self.parts.wired.size + len(self.parts.board.lead_cell)
         rows = slice(shown, shown + min(most, _ROWS_PER_TAPE, _DEVICES_PER_TAPE // devices))
-        return punch_tape(
+        return new_tape(
             self.machine,
             order[rows],
             taught=taught[rows],
@@ -152,4 +152,4 @@ class Trainer:
         for entry in entries:
             self.simulation.enter(entry)
         if entries:
-            self.simulation.idle(max(felt_us(entry, self.machine) for entry in entries))
+            self.simulation.idle(max(effective_us(entry, self.machine) for entry in entries))

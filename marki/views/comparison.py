@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, PercentFormatter
 
 from marki.common.arrays import Array
-from marki.experiments.compare.rows import Entrant
-from marki.experiments.compare.together import Contest
+from marki.experiments.compare.rows import ComparedRow
+from marki.experiments.compare.together import TrainedTogether
 from marki.views.style import Plot, new_figure, plain_numbers, shortened
 
 _RUNAWAY = 1e12  # weights of a learner that diverged can be too large for any axis
@@ -18,8 +18,8 @@ _MOST_COLUMNS = 3
 _NEGLIGIBLE = 1e-5
 
 
-def caption(entrant: Entrant) -> str:
-    return entrant.name + " (diverged)" * entrant.diverged
+def caption(compared_row: ComparedRow) -> str:
+    return compared_row.name + " (diverged)" * compared_row.diverged
 
 
 def grid_shape(panels: int) -> tuple[int, int]:
@@ -32,43 +32,45 @@ def panels_of(figure: Plot, count: int) -> list[Axes]:
     return [figure.add_subplot(*grid_shape(count), place + 1) for place in range(count)]
 
 
-def learning_curves(contest: Contest) -> Plot:
+def learning_curves(together: TrainedTogether) -> Plot:
     with new_figure(10, 5.5) as figure:
         axes = figure.subplots()
-        for entrant in contest.entrants:
-            presentations, accuracy = np.array(entrant.curve).reshape(-1, 2).T
+        for compared_row in together.compared:
+            presentations, accuracy = np.array(compared_row.curve).reshape(-1, 2).T
             presentations = np.maximum(presentations, 1)
-            machine = entrant.rule == "machine"
+            machine = compared_row.rule == "machine"
             # The machines' lines are broad, so that a learner that matches one does not hide it.
             width, alpha, size = (5, 0.55, 11) if machine else (1.6, 1, 6)
             (line,) = axes.plot(
-                presentations, accuracy, label=caption(entrant), linewidth=width, alpha=alpha
+                presentations, accuracy, label=caption(compared_row), linewidth=width, alpha=alpha
             )
             axes.plot(
                 presentations[-1:], accuracy[-1:], "o", color=line.get_color(), markersize=size
             )
-        watched = "Test" if contest.stimuli.test else "Training"
+        watched = "Test" if together.stimuli.test else "Training"
         axes.set(xscale="log", xlabel="Presentations", ylabel=f"{watched} accuracy by meters")
-        axes.set_title(shortened(contest.scenario.title, 70) or "Learning curves")
+        axes.set_title(shortened(together.scenario.title, 70) or "Learning curves")
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         first, last = axes.get_xlim()
         if last < 100 * first:
             axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         plain_numbers(axes.xaxis)
-        figure.legend(loc="outside right upper", ncols=1 + len(contest.entrants) // 20)
+        figure.legend(loc="outside right upper", ncols=1 + len(together.compared) // 20)
     return figure
 
 
-def weight_traces(entrants: Sequence[Entrant], traces: dict[str, dict[str, Array]]) -> Plot:
-    rows, columns = grid_shape(len(entrants))
+def weight_traces(compared: Sequence[ComparedRow], traces: dict[str, dict[str, Array]]) -> Plot:
+    rows, columns = grid_shape(len(compared))
     with new_figure(4.6 * columns, 0.6 + 3.1 * rows) as figure:
-        for axes, entrant in zip(panels_of(figure, len(entrants)), entrants, strict=True):
-            trace = traces[entrant.name]
+        for axes, compared_row in zip(panels_of(figure, len(compared)), compared, strict=True):
+            trace = traces[compared_row.name]
             count = trace["weights"].shape[1]
             shown = np.linspace(0, count - 1, min(count, _MOST_LINES)).astype(int)
             weights = np.ma.masked_outside(trace["weights"][:, shown], -_RUNAWAY, _RUNAWAY)
             axes.plot(trace["presentations"], weights, "-", linewidth=0.9)
-            axes.set_title(f"{caption(entrant)}: {len(shown)} of {entrant.effort['weights']:,}")
+            axes.set_title(
+                f"{caption(compared_row)}: {len(shown)} of {compared_row.effort['weights']:,}"
+            )
             axes.locator_params(axis="x", nbins=4)
             plain_numbers(axes.xaxis)
         figure.supxlabel("Presentations")

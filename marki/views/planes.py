@@ -92,7 +92,7 @@ def descent_paths(surface: Surface, traces: dict[str, dict[str, Array]]) -> Plot
 
 
 def _draw_regions(axes: Axes, plane: Plane, regions: Ints, title: str) -> None:
-    recipe, points = plane.contest.stimuli.recipe, plane.points
+    recipe, points = plane.together.stimuli.recipe, plane.points
     extent = plane.x[0], plane.x[-1], plane.y[0], plane.y[-1]
     axes.imshow(_TINTS[regions % len(_TINTS)], origin="lower", extent=extent, aspect="auto")
     for label, marker in zip(np.unique(points.labels), cycle("o^sDv")):
@@ -105,7 +105,7 @@ def _draw_regions(axes: Axes, plane: Plane, regions: Ints, title: str) -> None:
 
 
 def _name_classes(figure: Plot, plane: Plane) -> None:
-    classes = plane.contest.stimuli.recipe.classes
+    classes = plane.together.stimuli.recipe.classes
     if len(present := np.unique(plane.points.labels)) <= _MOST_NAMED:
         names = [shortened(classes[label]) for label in present]
         figure.legend(figure.axes[0].collections, names, loc="outside lower center", ncols=4)

@@ -13,7 +13,7 @@ from marki.settings.scenario import Scenario
 from marki.training.schedule import suited_pulses
 from marki.views.learning import plot_learning
 from marki.views.pages import render_page
-from marki.views.report_pictures import Exhibits
+from marki.views.report_pictures import ReportPictures
 from marki.views.style import Plot
 
 _NOT_OF_THIS_RUN = ("title", "notes", "faults", "learners", "compare", "sweep")
@@ -48,7 +48,7 @@ def report_page(
         **overview(folder, summary, findings),
         weights=weights,
         instants=len(folder.trace.time_s),
-        exhibits=Exhibits(folder),
+        exhibits=ReportPictures(folder),
         recipe=folder.recipe,
         manifest=folder.manifest,
         journal=[(one.time_us / 1e6, in_words(one), one.time_us <= end_us) for one in journal],

@@ -13,7 +13,7 @@ from marki.hardware.banks import Machine, weights_v
 from marki.hardware.codes import nearest_class
 from marki.records.folder import RunFolder
 from marki.stimuli.slides import Slides
-from marki.training.relay_readings import glimpse
+from marki.training.relay_readings import read_relays
 from marki.views.retinas import lamp_panel
 from marki.views.style import SIGNED, full_scale
 from marki.views.timeline import evenly
@@ -27,7 +27,7 @@ _BOARD_PIXELS = 512
 
 
 @dataclass
-class Exhibits:
+class ReportPictures:
     folder: RunFolder
 
     @cached_property
@@ -141,7 +141,7 @@ class Exhibits:
         folder, sources = self.folder, dict(zip(*tray.originals or ((), ()), strict=True))
         machine = folder.scenario, folder.parts, self.machine
         on_switches = folder.recipe.on_switches
-        lit: Bools = glimpse(
+        lit: Bools = read_relays(
             *machine, tray.light[chosen], on_switches=on_switches, settled=True
         ).lit
         for slide, retina in zip(chosen, lit, strict=True):

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from marki.console import panel
 from marki.console.console import Console
 from marki.console.controls import CONTROLS
-from marki.console.run_store import Shelf
+from marki.console.run_store import RunStore
 from marki.console.server import application, listen, server_for
 
 
@@ -65,7 +65,7 @@ def figure():
 
 @pytest.fixture
 def console(tmp_path):
-    with contextlib.closing(Console(Shelf(tmp_path / "runs"))) as console:
+    with contextlib.closing(Console(RunStore(tmp_path / "runs"))) as console:
         yield console
 
 

@@ -47,8 +47,8 @@ def seat(console, tables):
 
 def saved(hands):
     hands.save()
-    shelf = hands.console.shelf
-    return marki.load_run(shelf.find(shelf.runs()[0]))
+    run_store = hands.console.run_store
+    return marki.load_run(run_store.find(run_store.runs()[0]))
 
 
 def weights(console):
@@ -189,7 +189,7 @@ def test_saving_twice_makes_two_runs_and_the_session_goes_on(console, hands):
     hands.save()
     hands.run_out()
     hands.save()
-    early, late = (marki.load_run(console.shelf.find(f"four-letters-{n}")) for n in (1, 2))
+    early, late = (marki.load_run(console.run_store.find(f"four-letters-{n}")) for n in (1, 2))
     assert early.summary["presentations"] == 1
     assert late.summary["weights_sha256"] == marki.run(LETTERS).summary["weights_sha256"]
 
@@ -260,10 +260,10 @@ def test_an_s_unit_has_only_forty_sockets(console, hands):
 
 def test_the_software_learners_get_curves_of_their_own(console, hands):
     console.open("shapes")
-    hands.rivals(on=True)
-    while console.rivals.learning:
+    hands.software_curves(on=True)
+    while console.software_curves.learning:
         time.sleep(0.02)
-    curves = charts(console)["rivals"]
+    curves = charts(console)["software_curves"]
     assert set(curves) == {"lms", "backprop"}
     for points in curves.values():
         assert points[0][0] == 180

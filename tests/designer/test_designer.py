@@ -3,7 +3,7 @@ import pytest
 
 import marki
 from marki.designer import _mostly_quiet, design_board
-from marki.designer.distortion import Projector
+from marki.designer.distortion import DistortedSlides
 from marki.designer.lamp_code import easy_code
 from marki.hardware.codes import choose_code
 from marki.settings.loading import load_scenario
@@ -99,7 +99,7 @@ def test_a_turned_unit_fires_exactly_when_it_used_to_be_silent():
 
 def test_undistorted_slides_are_shown_as_they_are():
     slides = speckles(5, each=1).train
-    lit, labels = Projector(slides, 0.45, 0, np.random.default_rng(0)).show(20)
+    lit, labels = DistortedSlides(slides, 0.45, 0, np.random.default_rng(0)).show(20)
     assert np.array_equal(lit, slides.light[labels].reshape(20, -1) / 255 > 0.45)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from marki.hardware.banks import weights_v
-from marki.hardware.operator import Procedure, punch_tape
+from marki.hardware.operator import Procedure, new_tape
 from tests.hardware.workbench import PERFECT, speckles, stimuli_of, trainer_for
 
 V_PER_DEG = 22 / 300
@@ -16,7 +16,7 @@ def after_pulses(settings, *pulses_ms):
     trainer = trainer_for(ONE_CELL_LIT, PERFECT | {"patchboard.wiring": "one-to-one"} | settings)
     pulses_us = 1000 * np.array(pulses_ms)
     trainer.simulation.play(
-        punch_tape(
+        new_tape(
             trainer.machine,
             np.zeros_like(pulses_us),
             taught=pulses_us > 0,
@@ -103,7 +103,7 @@ def test_slow_decay_follows_its_exponential(rate):
         PERFECT | {"potentiometers.decay_per_s": rate, "training.start": "random"},
     )
     start_v = weights_v(trainer.machine, trainer.parts)
-    trainer.simulation.play(punch_tape(trainer.machine, np.zeros(4000, int)))
+    trainer.simulation.play(new_tape(trainer.machine, np.zeros(4000, int)))
     lost_v = start_v - weights_v(trainer.machine, trainer.parts)
     expected_v = start_v * (1 - np.exp(-rate * 2000))
     large = np.abs(start_v) > 0.1

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 import marki
 from marki.cli import main
 from marki.hardware.journal import Entry
-from marki.hardware.operator import Procedure, punch_tape
+from marki.hardware.operator import Procedure, new_tape
 from marki.records.folder import RunFolder
 from marki.records.recorder import Recorder
 from marki.settings.loading import load_scenario
@@ -55,7 +55,7 @@ def by_hand(tmp_path_factory):
     simulation.enter(Entry(10_100_000, "moved-lead", (4,), 210))
     simulation.enter(Entry(60_000_000, "turned-knob", (9,), -4.0))
     for slide, procedure in enumerate(Procedure):
-        tape = punch_tape(
+        tape = new_tape(
             trainer.machine,
             np.array([slide]),
             taught=slide,

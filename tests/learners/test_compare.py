@@ -196,8 +196,8 @@ def test_mnist_with_default_learners(reference_data):
     result = marki.compare(scenario)
     assert result.rows["backprop"]["test_accuracy"] >= 0.95
 
-    contest = result._contest
-    trainer, stimuli = contest.hardware.trainer, contest.stimuli
+    together = result._together
+    trainer, stimuli = together.hardware.trainer, together.stimuli
     train, test = (
         look(trainer, s.light, s.labels, None).examples for s in (stimuli.train, stimuli.test)
     )

@@ -9,7 +9,7 @@ from sklearn.linear_model import SGDRegressor
 from marki.learners.examples import Examples
 from marki.learners.learner import Verdict, one_per_class
 from marki.learners.least_squares import GradientDescent, Lms
-from marki.learners.trace import MOST_FOLLOWED, WeightTrace
+from marki.learners.trace import MOST_FOLLOWED, Snapshots
 from marki.settings import learners as settings
 
 TWO, THREE = one_per_class(2), one_per_class(3)
@@ -118,7 +118,7 @@ def test_a_wide_set_is_never_unpacked_whole():
 
 @pytest.mark.parametrize("count", [3, 1024, MOST_FOLLOWED, 10**6])
 def test_a_billion_corrections_leave_a_small_trace(count):
-    weights, trace = np.zeros(count, np.float32), WeightTrace(np.arange(count))
+    weights, trace = np.zeros(count, np.float32), Snapshots(np.arange(count))
     while trace.due <= 10**9:
         trace.record(trace.due, trace.due, weights)
     assert trace.arrays()["weights"].nbytes < 50e6

@@ -133,7 +133,7 @@ def test_the_old_result_stays_until_the_new_one_is_whole(command, run, make, job
 
 def test_an_interrupted_comparison_does_not_pass_for_finished(tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(together.Contest, "summary", lambda *_: stop_at("", 0)("", 0, 0))
+        patch.setattr(together.TrainedTogether, "summary", lambda *_: stop_at("", 0)("", 0, 0))
         marki.compare(SMALL, out=tmp_path)
     with pytest.raises(marki.MarkiError, match="is unfinished"):
         marki.load_run(tmp_path)

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import marki
 from marki.cli import main
 from marki.console.console import Console
-from marki.console.run_store import Shelf
+from marki.console.run_store import RunStore
 
 RUN = {
     "data": {"generate": "letters", "classes": list("EOX"), "test_copies": 2, "noise": 0.2},
@@ -80,7 +80,7 @@ def read_in_every_way(out):
     with contextlib.suppress(marki.MarkiError):
         run = marki.load_run(out)
         run.classify(np.eye(30, dtype=np.uint8) * 255), run.log(), run.folder.scores
-        with contextlib.closing(Console(Shelf(out.parent))) as console:
+        with contextlib.closing(Console(RunStore(out.parent))) as console:
             console.open(out)
 
 

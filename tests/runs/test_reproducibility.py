@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import marki
 from marki.hardware.banks import state, weights_sha256, weights_v
 from marki.records.folder import RunFolder
-from marki.training.recording import take_up, train_on_record
+from marki.training.recording import resume_trainer, train_on_record
 from tests.hardware.workbench import speckles, trainer_for
 
 SLIDES = speckles(9, 6, classes=3)
@@ -63,7 +63,7 @@ def recorded(path, settings, *stops):
     trainer = trainer_for(SLIDES, settings)
     RunFolder.create(path, trainer.scenario, SLIDES, trainer.parts)
     for stop in stops:
-        train_on_record(take_up(RunFolder(path)), RunFolder(path), stop_after=stop)
+        train_on_record(resume_trainer(RunFolder(path)), RunFolder(path), stop_after=stop)
     return marki.resume(path)
 
 

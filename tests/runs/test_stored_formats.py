@@ -12,7 +12,7 @@ import marki
 from marki.cli import main
 from marki.common.bundled import ASSETS
 from marki.console.console import Console
-from marki.console.run_store import Shelf
+from marki.console.run_store import RunStore
 from marki.hardware.banks import weights_sha256
 
 FORMAT_1 = Path(__file__).with_name("format-1")
@@ -64,7 +64,7 @@ def test_every_command_works_on_format_1(stored, name):
     ):
         result = CliRunner().invoke(main, list(map(str, [words[0], out, *words[1:]])))
         assert result.exit_code == 0, result.output
-    with contextlib.closing(Console(Shelf(out.parent))) as console:
+    with contextlib.closing(Console(RunStore(out.parent))) as console:
         console.open(out)
         replayed = weights_sha256(console.session.machine, console.session.parts)
     assert replayed == marki.load_run(out).summary["weights_sha256"]

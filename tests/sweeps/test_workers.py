@@ -58,7 +58,7 @@ def test_two_jobs_give_the_rows_of_one(experiment):
 
 def test_a_process_that_dies_ends_the_sweep_with_a_message():
     with (
-        workers.hire(2, None) as two,
+        workers.start_workers(2, None) as two,
         pytest.raises(marki.MarkiError, match="worker process was killed"),
     ):
         list(two.each(lambda task, load: os._exit(1), [(1, None), (2, None)]))

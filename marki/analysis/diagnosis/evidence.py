@@ -8,7 +8,7 @@ import numpy as np
 
 from marki.common.random_streams import stream
 from marki.records.log import Log
-from marki.training.relay_readings import Glimpses, glimpse
+from marki.training.relay_readings import RelayReadings, read_relays
 from marki.training.schedule import pulse_us
 from marki.training.trainer import Trainer
 
@@ -35,13 +35,13 @@ class Evidence:
         self.labels = np.concatenate([tray.labels[rows] for tray, rows in drawn])
 
     @cached_property
-    def settled(self) -> Glimpses:
+    def settled(self) -> RelayReadings:
         """The sample as the machine would see it, given all the time it needs."""
-        return self._glimpse(settled=True)
+        return self._read_relays(settled=True)
 
     @cached_property
-    def as_read(self) -> Glimpses:
-        return self._glimpse(settled=False)
+    def as_read(self) -> RelayReadings:
+        return self._read_relays(settled=False)
 
     @cached_property
     def mean_pulse_us(self) -> int:
@@ -52,6 +52,6 @@ class Evidence:
     def pulse_us(self, epoch: int) -> int:
         return pulse_us(self.scenario, self.parts, epoch)
 
-    def _glimpse(self, *, settled: bool) -> Glimpses:
+    def _read_relays(self, *, settled: bool) -> RelayReadings:
         machine = self.scenario, self.parts, self.machine
-        return glimpse(*machine, self.light, on_switches=self.on_switches, settled=settled)
+        return read_relays(*machine, self.light, on_switches=self.on_switches, settled=settled)

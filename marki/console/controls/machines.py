@@ -27,17 +27,17 @@ def scenario(console: Console, /, name: str) -> None:
 
 @control
 def open_run(console: Console, /, name: str) -> None:
-    assert console.shelf
-    console.open(console.shelf.find(name))
+    assert console.run_store
+    console.open(console.run_store.find(name))
 
 
 @control
 def save(console: Console, /) -> dict[str, Any]:
     session = _recorded(console)
-    assert console.shelf
+    assert console.run_store
     if not session.tray:
         raise MarkiError("There is nothing to save yet. Teach the machine a drawing first.")
-    with console.shelf.free_place(session.scenario.title) as out:
+    with console.run_store.free_place(session.scenario.title) as out:
         session.save(out).write_report()
     console.unsaved, console.layout_serial = False, serial()
     return {"message": f"Saved in {out}, with its report."}

@@ -44,5 +44,5 @@ def speed(console: Console, /, times: Annotated[float, Field(ge=1e-3, le=1e6)] |
 
 
 @control
-def rivals(console: Console, /, on: bool) -> None:
-    console.set_rivals(on)
+def software_curves(console: Console, /, on: bool) -> None:
+    console.set_software_curves(on)

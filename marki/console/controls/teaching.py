@@ -39,7 +39,7 @@ def reinforce(console: Console, /) -> None:
     console.put_on_stand(stand)
     tray = session.tray
     if stand.slide is None:
-        if not console.shelf and len(tray) >= limits.KIOSK_SLIDES:
+        if not console.run_store and len(tray) >= limits.KIOSK_SLIDES:
             raise MarkiError("The tray is full. Press Start over for a new machine.")
         tray.add(stand.light[None], [stand.name], word)
         stand.slide = len(tray) - 1

@@ -6,7 +6,7 @@ import numpy as np
 
 from marki.common.arrays import Floats, Ints
 from marki.common.progress import Progress
-from marki.experiments.compare.rows import PerceptronEntrant
+from marki.experiments.compare.rows import PerceptronRow
 from marki.learners.examples import Examples
 from marki.theory.novikoff import Separation, separation
 
@@ -14,14 +14,14 @@ _MOST_ROWS, _MOST_BYTES = 2**16, 2**26
 _WORK, _WORK_IN_ALL = 5e10, 3e11  # for one R-unit, and for them all: some seconds
 
 
-class Witness:
+class NovikoffCheck:
     """Keeps each distinct example that the perceptron is shown, while there is room.
 
     Noise and ghosts make one slide many inputs, and the theorem is about all of them.
     """
 
-    def __init__(self, entrant: PerceptronEntrant) -> None:
-        self.entrant = entrant
+    def __init__(self, compared_row: PerceptronRow) -> None:
+        self.compared_row = compared_row
         self._seen: dict[bytes, None] = {}
         self._last: Examples | None = None
         self._complete = True
@@ -30,7 +30,7 @@ class Witness:
         if examples is self._last or not self._complete:
             return
         self._last = examples
-        inputs = self.entrant.prepared(examples)
+        inputs = self.compared_row.prepared(examples)
         record = np.dtype([("label", np.int32), ("row", inputs.rows.dtype, inputs.rows.shape[1:])])
         self._record, self._width = record, inputs.width
         room = max(1, min(_MOST_ROWS, _MOST_BYTES // record.itemsize))
@@ -45,14 +45,14 @@ class Witness:
         """For each R-unit. `separable` is None where it could not be decided."""
         records = np.frombuffer(b"".join(self._seen), self._record)
         seen = Examples(records["row"].copy(), records["label"].copy(), self._width)
-        findings, r_units = [], self.entrant.code.shape[1]
+        findings, r_units = [], self.compared_row.code.shape[1]
         for r_unit in range(r_units):
             progress("Finding the margins", r_unit, r_units)
             findings.append(self._finding(seen, r_unit))
         return findings
 
     def _finding(self, seen: Examples, r_unit: int) -> dict[str, Any]:
-        learner = self.entrant.learner
+        learner = self.compared_row.learner
         wired = learner.wired[r_unit]
 
         def inputs(rows: Ints) -> Floats:
@@ -75,10 +75,10 @@ class Witness:
         }
 
     def _bounds(self, found: Separation | None) -> dict[str, int | None]:
-        entrant, learner = self.entrant, self.entrant.learner
-        if not (found and found.separable and entrant.zero_start):
+        compared_row, learner = self.compared_row, self.compared_row.learner
+        if not (found and found.separable and compared_row.zero_start):
             return {"bound": None, "widened_bound": None}
-        least, greatest = sorted([entrant.first_rate, learner.learning_rate])
+        least, greatest = sorted([compared_row.first_rate, learner.learning_rate])
         widened = found.bound(least, greatest, learner.margin)
         plain = least == greatest and not learner.margin
         return {"bound": found.bound(), "widened_bound": None if plain else widened}

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from marki.common.arrays import Floats, Ints
-from marki.experiments.compare.rows import SoftwareEntrant, look
-from marki.experiments.compare.together import Contest
+from marki.experiments.compare.rows import SoftwareRow, look
+from marki.experiments.compare.together import TrainedTogether
 from marki.hardware.codes import nearest_class
 from marki.learners.examples import Examples
 from marki.stimuli import prepare
@@ -28,12 +28,12 @@ class History:
 
 
 class Plane:
-    """A trained contest on a table of two columns."""
+    """A comparison on a table of two columns."""
 
-    def __init__(self, contest: Contest, columns: Floats) -> None:
-        self.contest = contest
+    def __init__(self, together: TrainedTogether, columns: Floats) -> None:
+        self.together = together
         sample = slice(None, None, -(-len(columns) // _MOST_POINTS))
-        self.points = Examples.of_columns(columns[sample], contest.stimuli.train.labels[sample])
+        self.points = Examples.of_columns(columns[sample], together.stimuli.train.labels[sample])
         low, high = columns.min(axis=0), columns.max(axis=0)
         border = np.where(high > low, 0.08 * (high - low), 1)
         self.x, self.y = np.linspace(low - border, high + border, _GRID).T
@@ -41,29 +41,33 @@ class Plane:
         self._grid = Examples.of_columns(grid, np.zeros(len(grid), int))
 
     def final_regions(self) -> dict[str, Ints]:
-        """Each entrant's class for every point of the grid, set on the switches if need be."""
-        contest, grid, regions = self.contest, self._grid, {}
-        light = prepare(contest.stimuli.recipe, grid.rows)
-        sights = {m.name: look(m.trainer, light, grid.labels, grid.rows) for m in contest.machines}
-        for entrant in contest.entrants:
-            if not entrant.diverged:
-                meters = entrant.meters(sights.get(entrant.name, sights["hardware"]))
-                regions[entrant.name] = nearest_class(meters, entrant.code).reshape(_GRID, _GRID)
+        """Each row's class for every point of the grid, set on the switches if need be."""
+        together, grid, regions = self.together, self._grid, {}
+        light = prepare(together.stimuli.recipe, grid.rows)
+        seen_by = {
+            m.name: look(m.trainer, light, grid.labels, grid.rows) for m in together.machines
+        }
+        for compared_row in together.compared:
+            if not compared_row.diverged:
+                meters = compared_row.meters(seen_by.get(compared_row.name, seen_by["hardware"]))
+                regions[compared_row.name] = nearest_class(meters, compared_row.code).reshape(
+                    _GRID, _GRID
+                )
         return regions
 
-    def history(self, entrant: SoftwareEntrant) -> History | None:
+    def history(self, compared_row: SoftwareRow) -> History | None:
         """For a learner on the raw columns whose trace holds all its weights."""
-        learner, trace = entrant.learner, entrant.learner.trace.arrays()
-        if not self.contest.raw or len(trace["followed"]) < learner.weight_count:
+        learner, trace = compared_row.learner, compared_row.learner.trace.arrays()
+        if not self.together.raw or len(trace["followed"]) < learner.weight_count:
             return None
 
         def classes(weights: Floats, examples: Examples) -> Ints:
             with np.errstate(over="ignore", invalid="ignore"):  # the last steps of a divergence
-                meters = learner.meters_with(weights, entrant.prepared(examples))
-                return nearest_class(meters, entrant.code)
+                meters = learner.meters_with(weights, compared_row.prepared(examples))
+                return nearest_class(meters, compared_row.code)
 
         corrections, snapshots = trace["corrections"], trace["weights"]
-        early = _SHOWN_FOR_BATCHES if entrant.rule == "gradient-descent" else _SHOWN
+        early = _SHOWN_FOR_BATCHES if compared_row.rule == "gradient-descent" else _SHOWN
         regions = {
             int(count): classes(weights, self._grid).reshape(_GRID, _GRID)
             for count, weights in zip(corrections, snapshots, strict=True)

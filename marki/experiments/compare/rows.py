@@ -22,31 +22,31 @@ from marki.training.scoring import examine
 from marki.training.trainer import Trainer
 
 
-class Sight(NamedTuple):
+class Seen(NamedTuple):
     """Slides as one machine saw them."""
 
     meter_v: Floats
     examples: Examples  # what the software is given: the A-units' activity, or raw columns
 
 
-def look(trainer: Trainer, light: Bytes, labels: Ints, columns: Floats | None) -> Sight:
+def look(trainer: Trainer, light: Bytes, labels: Ints, columns: Floats | None) -> Seen:
     """Show slides to a twin of the trainer's machine."""
     raw = trainer.scenario.learners.inputs == "columns"
     on_switches = trainer.stimuli.recipe.on_switches
     needs = trainer.scenario, trainer.parts, trainer.machine, light
     tape = examine(*needs, on_switches=on_switches, keep_activity=not raw)
     if raw and columns is not None:
-        return Sight(tape.meter_v, Examples.of_columns(columns, labels))
-    return Sight(tape.meter_v, Examples(tape.activity, labels, trainer.parts.wired.shape[1]))
+        return Seen(tape.meter_v, Examples.of_columns(columns, labels))
+    return Seen(tape.meter_v, Examples(tape.activity, labels, trainer.parts.wired.shape[1]))
 
 
-class Entrant(ABC):
+class ComparedRow(ABC):
     def __init__(self, name: str, rule: str, code: Bools) -> None:
         self.name, self.rule, self.code = name, rule, code
         self.curve: list[tuple[int, float]] = []  # presentations, accuracy by meters
 
     @abstractmethod
-    def meters(self, sight: Sight) -> Floats: ...
+    def meters(self, seen: Seen) -> Floats: ...
 
     @abstractmethod
     def trace(self) -> dict[str, Array]:
@@ -61,27 +61,27 @@ class Entrant(ABC):
     def diverged(self) -> bool:
         return bool(self.effort["stopped"] == Verdict.DIVERGED)
 
-    def accuracies(self, sight: Sight | None) -> tuple[float, float] | tuple[None, None]:
+    def accuracies(self, seen: Seen | None) -> tuple[float, float] | tuple[None, None]:
         """By meters and by lamps."""
-        if sight is None or self.diverged:
+        if seen is None or self.diverged:
             return None, None
-        meters, labels = self.meters(sight), sight.examples.labels
+        meters, labels = self.meters(seen), seen.examples.labels
         by_meters = nearest_class(meters, self.code) == labels
         return float(by_meters.mean()), float(lamps_right(meters, self.code[labels]).mean())
 
-    def extend_curve(self, sight: Sight) -> None:
-        if (accuracy := self.accuracies(sight)[0]) is not None:
+    def extend_curve(self, seen: Seen) -> None:
+        if (accuracy := self.accuracies(seen)[0]) is not None:
             point = self.effort["presentations"], accuracy
             self.curve += [point] * (point not in self.curve[-1:])
 
 
-class MachineEntrant(Entrant):
+class MachineRow(ComparedRow):
     def __init__(self, name: str, trainer: Trainer) -> None:
         super().__init__(name, "machine", trainer.parts.code)
         self.trainer = trainer
 
-    def meters(self, sight: Sight) -> Floats:
-        return sight.meter_v
+    def meters(self, seen: Seen) -> Floats:
+        return seen.meter_v
 
     def trace(self) -> dict[str, Array]:
         probe, machine = self.trainer.simulation.probe, self.trainer.machine
@@ -108,7 +108,7 @@ class MachineEntrant(Entrant):
         }
 
 
-class SoftwareEntrant(Entrant):
+class SoftwareRow(ComparedRow):
     """Takes activity or raw columns. Columns may be standardised, and get a rule's bias input."""
 
     standardiser: Standardiser | None = None
@@ -130,8 +130,8 @@ class SoftwareEntrant(Entrant):
     def learn_epoch(self, examples: Examples, order: Ints) -> None:
         self.learner.learn_epoch(self.prepared(examples), order)
 
-    def meters(self, sight: Sight) -> Floats:
-        return self.learner.meters(self.prepared(sight.examples))
+    def meters(self, seen: Seen) -> Floats:
+        return self.learner.meters(self.prepared(seen.examples))
 
     def trace(self) -> dict[str, Array]:
         return self.learner.trace.arrays()
@@ -150,7 +150,7 @@ class SoftwareEntrant(Entrant):
         }
 
 
-class PerceptronEntrant(SoftwareEntrant):
+class PerceptronRow(SoftwareRow):
     """On A-units it follows the operator's schedule and margin, unless given its own.
 
     There it counts in microvolts, as the machine does, so that both meet the same ties.
@@ -203,7 +203,7 @@ def _linear_inputs(examples: Examples, wired: Bools | None) -> tuple[Examples, B
     return (examples, wired) if examples.packed else (examples.with_bias(), None)
 
 
-def software_entrants(trainer: Trainer, examples: Examples) -> list[SoftwareEntrant]:
+def software_rows(trainer: Trainer, examples: Examples) -> list[SoftwareRow]:
     """The learners that the scenario asks for, sized for `examples`."""
     table, parts = trainer.scenario.learners, trainer.parts
     standard: dict[str, Any] = {
@@ -217,27 +217,27 @@ def software_entrants(trainer: Trainer, examples: Examples) -> list[SoftwareEntr
         del standard["lms-full"]
     rows: dict[str, Any] = {name: standard[name] for name in table.rows if name in standard}
     rows |= dict(table.named_variants())
-    entrants = []
+    compared = []
     for name, chosen in rows.items():
         standardiser = Standardiser.called_for(chosen, examples)
         inputs = standardiser(examples) if standardiser else examples
-        entrants.append(entrant := _entrant(name, chosen, trainer, inputs))
-        entrant.standardiser = standardiser
-    return entrants
+        compared.append(compared_row := _software_row(name, chosen, trainer, inputs))
+        compared_row.standardiser = standardiser
+    return compared
 
 
-def _entrant(name: str, chosen: Section, trainer: Trainer, examples: Examples) -> SoftwareEntrant:
+def _software_row(name: str, chosen: Section, trainer: Trainer, examples: Examples) -> SoftwareRow:
     code = trainer.parts.code
     inputs, wired = _linear_inputs(examples, None if name == "lms-full" else trainer.parts.wired)
     match chosen:
         case settings.Perceptron():
-            return PerceptronEntrant(name, chosen, trainer, examples)
+            return PerceptronRow(name, chosen, trainer, examples)
         case settings.Backprop():
             network = Backprop(chosen, examples, len(code), trainer.scenario.seed)
-            return SoftwareEntrant(name, "backprop", network, network.code)
+            return SoftwareRow(name, "backprop", network, network.code)
         case settings.Lms():
-            return SoftwareEntrant(name, "lms", Lms(chosen, inputs, code, wired), code)
+            return SoftwareRow(name, "lms", Lms(chosen, inputs, code, wired), code)
         case settings.GradientDescent():
             descent = GradientDescent(chosen, inputs, code, wired)
-            return SoftwareEntrant(name, "gradient-descent", descent, code)
+            return SoftwareRow(name, "gradient-descent", descent, code)
     raise NotImplementedError(f"no learner takes {type(chosen).__name__} settings")

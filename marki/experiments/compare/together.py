@@ -9,15 +9,15 @@ import numpy as np
 from marki import limits
 from marki.common.progress import Progress, unwatched
 from marki.errors import MarkiError
-from marki.experiments.compare.novikoff import Witness
+from marki.experiments.compare.novikoff import NovikoffCheck
 from marki.experiments.compare.rows import (
-    Entrant,
-    MachineEntrant,
-    PerceptronEntrant,
-    Sight,
-    SoftwareEntrant,
+    ComparedRow,
+    MachineRow,
+    PerceptronRow,
+    Seen,
+    SoftwareRow,
     look,
-    software_entrants,
+    software_rows,
 )
 from marki.hardware.parts import Parts
 from marki.learners.trace import next_round_number
@@ -32,8 +32,8 @@ from marki.training.recording import conclude
 from marki.training.trainer import Trainer, lessons
 
 
-class Contest:
-    """Every entrant of a scenario. `train` them, then ask for the `summary`."""
+class TrainedTogether:
+    """Every row of a scenario. `train` them, then ask for the `summary`."""
 
     def __init__(self, scenario: Scenario, stimuli: Stimuli, parts: Parts) -> None:
         _check(scenario, stimuli, parts)
@@ -41,19 +41,19 @@ class Contest:
         self.raw = scenario.learners.inputs == "columns"
         self.watched = stimuli.test or stimuli.train  # the slides behind the learning curves
         trainer = Trainer(scenario, stimuli, parts, traced=True, keep_activity=not self.raw)
-        self.hardware = MachineEntrant("hardware", trainer)
+        self.hardware = MachineRow("hardware", trainer)
         self.machines = [self.hardware]
         if "ideal" in scenario.learners.rows:
-            self.machines.append(MachineEntrant("ideal", _ideal_trainer(scenario, stimuli, parts)))
+            self.machines.append(MachineRow("ideal", _ideal_trainer(scenario, stimuli, parts)))
         self._latest = _see(self.hardware, stimuli.train).examples  # a row per slide
-        self.software = software_entrants(trainer, self._latest)
-        perceptrons = [one for one in self.software if isinstance(one, PerceptronEntrant)]
-        self._witness = None
+        self.software = software_rows(trainer, self._latest)
+        perceptrons = [one for one in self.software if isinstance(one, PerceptronRow)]
+        self._novikoff = None
         if perceptrons and scenario.learners.novikoff:
-            self._witness = Witness(perceptrons[0])
+            self._novikoff = NovikoffCheck(perceptrons[0])
 
     @property
-    def entrants(self) -> list[Entrant]:
+    def compared(self) -> list[ComparedRow]:
         return [*self.machines, *self.software]
 
     def train(self, folder: RunFolder, progress: Progress = unwatched) -> dict[str, Any]:
@@ -65,21 +65,21 @@ class Contest:
         most = self.scenario.training.epochs
         for epoch in self._epochs(self.hardware, recorder):
             learning = [one for one in self.software if not one.learner.verdict]
-            for entrant in learning:
-                self._teach(entrant)
+            for compared_row in learning:
+                self._teach(compared_row)
             if _plotted(epoch):
-                sight = _see(self.hardware, self.watched)
+                seen = _see(self.hardware, self.watched)
                 for one in (self.hardware, *learning):
-                    one.extend_curve(sight)
+                    one.extend_curve(seen)
             progress("Training the hardware", epoch, most)
 
-        sight = _see(self.hardware, self.watched)
-        for entrant in self.software:
-            while not (learner := entrant.learner).verdict:
-                self._teach(entrant)
+        seen = _see(self.hardware, self.watched)
+        for compared_row in self.software:
+            while not (learner := compared_row.learner).verdict:
+                self._teach(compared_row)
                 if _plotted(len(learner.errors), digits=1):
-                    entrant.extend_curve(sight)
-                progress(f"Training {entrant.name}", len(learner.errors), learner.epoch_limit)
+                    compared_row.extend_curve(seen)
+                progress(f"Training {compared_row.name}", len(learner.errors), learner.epoch_limit)
 
         for ideal in self.machines[1:]:
             for epoch in self._epochs(ideal):
@@ -96,17 +96,17 @@ class Contest:
             train = _see(machine, self.stimuli.train)
             test = _see(machine, self.stimuli.test) if self.stimuli.test else None
             followers = self.software if machine is self.hardware else []
-            rows += [_row(entrant, train, test) for entrant in (machine, *followers)]
-        names = [entrant.name for entrant in self.entrants]
+            rows += [_row(compared_row, train, test) for compared_row in (machine, *followers)]
+        names = [compared_row.name for compared_row in self.compared]
         return {
             "title": self.scenario.title,
             "classes": self.stimuli.recipe.classes,
             "inputs": self.scenario.learners.inputs,
             "learners": sorted(rows, key=lambda row: names.index(row["name"])),
-            "novikoff": self._witness.findings(progress) if self._witness else [],
+            "novikoff": self._novikoff.findings(progress) if self._novikoff else [],
         }
 
-    def _epochs(self, machine: MachineEntrant, recorder: Recorder | None = None) -> Iterator[int]:
+    def _epochs(self, machine: MachineRow, recorder: Recorder | None = None) -> Iterator[int]:
         """Train a machine, pausing after each epoch with any activity it kept in `_latest`."""
         trainer = machine.trainer
         for tape in trainer.tapes():
@@ -120,16 +120,16 @@ class Contest:
                     self._latest = replace(self._latest)  # learners measure new examples anew
                 yield epochs
 
-    def _teach(self, entrant: SoftwareEntrant) -> None:
-        """The entrant's next epoch: in the operator's order, and with the operator's mistakes."""
-        labels, epoch = self.stimuli.train.labels, len(entrant.learner.errors)
+    def _teach(self, compared_row: SoftwareRow) -> None:
+        """The row's next epoch: in the operator's order, and with the operator's mistakes."""
+        labels, epoch = self.stimuli.train.labels, len(compared_row.learner.errors)
         order, taught = lessons(self.scenario, labels, len(self.hardware.code), epoch)
         lesson = self._latest
         if self.scenario.training.trainer_error_share:
             lesson = replace(lesson, labels=taught[np.argsort(order)])
-        entrant.learn_epoch(lesson, order)
-        if self._witness and entrant is self._witness.entrant:
-            self._witness.note(lesson)
+        compared_row.learn_epoch(lesson, order)
+        if self._novikoff and compared_row is self._novikoff.compared_row:
+            self._novikoff.note(lesson)
 
 
 def _check(scenario: Scenario, stimuli: Stimuli, parts: Parts) -> None:
@@ -157,7 +157,7 @@ def _ideal_trainer(scenario: Scenario, stimuli: Stimuli, parts: Parts) -> Traine
     return Trainer(ideal, stimuli, parts_around(ideal, parts.board, parts.code), traced=True)
 
 
-def _see(machine: MachineEntrant, slides: Slides) -> Sight:
+def _see(machine: MachineRow, slides: Slides) -> Seen:
     return look(machine.trainer, slides.light, slides.labels, slides.columns)
 
 
@@ -165,9 +165,9 @@ def _plotted(epoch: int, digits: int = 2) -> bool:
     return next_round_number(epoch - 1, digits) == epoch
 
 
-def _row(entrant: Entrant, train: Sight, test: Sight | None) -> dict[str, Any]:
-    entrant.extend_curve(test or train)
-    row: dict[str, Any] = {"name": entrant.name, "rule": entrant.rule}
-    for name, sight in (("train", train), ("test", test)):
-        row[f"{name}_accuracy"], row[f"{name}_lamp_accuracy"] = entrant.accuracies(sight)
-    return row | entrant.effort
+def _row(compared_row: ComparedRow, train: Seen, test: Seen | None) -> dict[str, Any]:
+    compared_row.extend_curve(test or train)
+    row: dict[str, Any] = {"name": compared_row.name, "rule": compared_row.rule}
+    for name, seen in (("train", train), ("test", test)):
+        row[f"{name}_accuracy"], row[f"{name}_lamp_accuracy"] = compared_row.accuracies(seen)
+    return row | compared_row.effort

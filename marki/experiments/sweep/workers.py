@@ -35,7 +35,7 @@ class Workers(Protocol):
 
 
 @contextlib.contextmanager
-def hire(jobs: int | None, scheduler: "str | Client | None") -> Iterator[Workers]:
+def start_workers(jobs: int | None, scheduler: "str | Client | None") -> Iterator[Workers]:
     if scheduler is None:
         if jobs is not None and jobs < 1 and jobs != -1:
             raise MarkiError(f"jobs is {jobs}, but must be at least 1. Leave it out for all cores.")

@@ -1,4 +1,4 @@
-// The learning curve, the software rivals beside it, and the slider through history.
+// The learning curve, the software learners beside it, and the slider through history.
 
 import { $ } from "./dom.js";
 import { control, dial, now } from "./link.js";
@@ -8,14 +8,14 @@ const RIVALS = { lms: ["LMS", "#1f66b8"], backprop: ["back-propagation", "#0a7a5
 const paper = new Paper($("curve"));
 const percent = (share) => `${Math.round(100 * share)} %`;
 
-$("rivals").onchange = ({ target }) => control("rivals", { on: target.checked });
+$("software_curves").onchange = ({ target }) => control("software_curves", { on: target.checked });
 $("history").oninput = dial("scrub", () => ({ presentation: $("history").valueAsNumber }));
 
 export function frame({ presentations, latest, settled }) {
   if (settled) Object.assign($("history"), { max: latest, value: presentations });
 }
 
-export function charts({ curve, rivals, marks, latest, settled }) {
+export function charts({ curve, software_curves, marks, latest, settled }) {
   const tested = now.layout.test_slides > 0;
   const lines = [];
   const add = (name, points, style) => {
@@ -33,7 +33,7 @@ export function charts({ curve, rivals, marks, latest, settled }) {
     curve,
     tested ? { tint: "#8a7150", dashes: [4, 3] } : { tint: "#b52a16" },
   );
-  for (const [rule, points] of Object.entries(rivals ?? {})) {
+  for (const [rule, points] of Object.entries(software_curves ?? {})) {
     const [name, tint] = RIVALS[rule];
     // One that has stopped learning stays as good as it was.
     const held = points.length && points.at(-1)[0] < latest ? [[latest, points.at(-1)[1]]] : [];
@@ -46,5 +46,5 @@ export function charts({ curve, rivals, marks, latest, settled }) {
   paper.draw({ lines, end: latest, rules: [0, 0.25, 0.5, 0.75, 1], label: percent, marks, cursor });
   $("curve").ariaLabel =
     `Share of slides named rightly. ${lines.map(({ name }) => name).join(". ")}`;
-  if (settled) $("rivals").checked = rivals !== null;
+  if (settled) $("software_curves").checked = software_curves !== null;
 }
