@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 from marki.common.lazy import on_first_use
 
 if TYPE_CHECKING:
+    from marki.api.build import Machine as Machine
+    from marki.api.build import build as build
     from marki.api.compare import Comparison as Comparison
     from marki.api.compare import compare as compare
     from marki.api.cut import cut as cut
@@ -29,9 +31,11 @@ if TYPE_CHECKING:
 _HOMES = {
     "Comparison": "api.compare",
     "Design": "api.wire",
+    "Machine": "api.build",
     "MarkiError": "errors",
     "Run": "api.stored_run",
     "Sweep": "api.sweep",
+    "build": "api.build",
     "compare": "api.compare",
     "cut": "api.cut",
     "load_run": "api.run",

@@ -41,15 +41,32 @@ def test_a_run_comes_back_whole_from_another_process():
     assert copy.summary["out"] is None
 
 
-@pytest.mark.parametrize("suffix", [".nbi", ".nbc"])
-def test_a_damaged_compile_cache_is_rebuilt(tmp_path, suffix):
+def test_a_comparison_comes_back_too(tmp_path):
+    copy = pickle.loads(pickle.dumps(marki.compare("alphabet", SHORT | {"learners.rows": ["lms"]})))
+    copy.save(tmp_path / "kept")
+    assert (tmp_path / "kept/trace-lms.npz").is_file()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+def test_a_forked_process_leaves_the_parents_run_alone():
+    program = (
+        "import marki, os; run = marki.run('bars')\n"
+        "if not os.fork(): del run; os._exit(0)\n"
+        "os.wait(); run.weights_at(3)"
+    )
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+@pytest.mark.parametrize(("suffix", "kept"), [(".nbi", 0), (".nbc", 0), (".nbc", 1000)])
+def test_a_damaged_compile_cache_is_rebuilt(tmp_path, suffix, kept):
     program = "from marki.learners.neuron import *; import numpy; print(field(*numpy.ones((2, 3))))"
     options = {"env": os.environ | {"MARKI_CACHE": str(tmp_path)}, "text": True}
     assert subprocess.check_output([sys.executable, "-c", program], **options) == "3.0\n"
     (file,) = tmp_path.rglob(f"*{suffix}")
-    file.write_bytes(b"")
+    whole = file.read_bytes()
+    file.write_bytes(damaged := whole[:kept] + bytes(kept) + whole[2 * kept :] if kept else b"")
     assert subprocess.check_output([sys.executable, "-c", program], **options) == "3.0\n"
-    assert file.stat().st_size
+    assert file.read_bytes() != damaged
 
 
 def test_two_threads_that_plot_leave_matplotlib_as_it_was():

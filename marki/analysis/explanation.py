@@ -1,19 +1,19 @@
 """One presentation in numbers, from the light on the cells to the travel of the shafts."""
 
-import copy
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 
 from marki.common.arrays import Bools, Bytes, Floats, Ints
-from marki.hardware.banks import Machine, twin, weights_v
 from marki.hardware.codes import nearest_class
 from marki.hardware.device import UV_PER_V
 from marki.hardware.journal import Entry
-from marki.hardware.operator import Phase, Procedure, Tape
 from marki.hardware.potentiometers import uv_per_degree
-from marki.hardware.simulation import Simulation
-from marki.training.relay_readings import event_by_event
+from marki.hardware.rules import Procedure
+from marki.hardware.simulation import BEFORE_OPERATOR, Simulation
+from marki.hardware.snapshot import Snapshot
+from marki.hardware.tape import Tape
 from marki.training.schedule import rated_deg
 
 
@@ -50,8 +50,9 @@ class Responses:
     offset_v: Floats
     meter_v: Floats
     lamps: Bools
-    wanted: Bools  # the code word of the class taught
+    wanted: Bools  # the code word of the class taught; the lamps themselves if none was
     correction: Ints  # +1, -1 or 0
+    drive: Floats  # the same, with how hard
     margin_v: float
 
 
@@ -77,7 +78,7 @@ class Explanation:
     read_s: float
     end_s: float
     slide: int
-    taught: int  # the class that the operator took it for
+    taught: int  # the class that the operator took it for; -1 if nobody said
     answer: int  # the class nearest the meters
     procedure: str
     pulse_ms: float  # 0 without a correction
@@ -85,108 +86,88 @@ class Explanation:
     a_units: Association
     r_units: Responses
     motors: Motors
-    journal: list[Entry]  # what befell the machine meanwhile
+    journal: list[Entry]  # what happened to the machine meanwhile
+
+    def as_dict(self) -> dict[str, Any]:
+        journal = [vars(entry) | {"units": list(entry.units)} for entry in self.journal]
+        return asdict(self) | {"journal": journal}
+
+    @property
+    def is_taught(self) -> bool:
+        return self.taught >= 0 and self.procedure != "spontaneous"
 
 
-def play_past_reading(simulation: Simulation, tape: Tape) -> Machine:
-    """Play a tape of one row, and return a twin of the machine as its lamps were read."""
-    machine, waited_for = simulation.machine, Phase.IDLE
-    for phase in event_by_event(simulation, tape):
-        if phase == Phase.EXPOSURE:
-            if simulation.env.peek() == machine.clock[0]["now_us"]:
-                undecayed = copy.deepcopy(machine.pots)
-        elif waited_for == Phase.EXPOSURE:
-            reading = twin(machine if phase == Phase.PULSE else machine._replace(pots=undecayed))
-        waited_for = phase
-    return reading
+def read_again(simulation: Simulation, tape: Tape) -> Snapshot:
+    """Start a logged tape of one row, and stop as its lamps are read."""
+    simulation.env.process(simulation.playing(tape))
+    simulation.advance(int(tape.start_us[0]) + simulation.operator.exposure_us, BEFORE_OPERATOR)
+    return simulation.snapshot()
 
 
-def explain(simulation: Simulation, reading: Machine, tape: Tape) -> Explanation:
-    """Tell the presentation that has just ended, the last row of `tape`.
-
-    `reading` is a twin taken once the lamps were read and before any motor had turned.
-    """
-    start_us, end_us = int(tape.start_us[-1]), simulation.now_us
-    read_us = start_us + int(simulation.operator.spec[0]["exposure_us"])
+def explain(simulation: Simulation, tape: Tape) -> Explanation:
+    """Play a logged tape of one row, and tell it."""
+    reading, parts = read_again(simulation, tape), simulation.parts
+    start_us, read_us, (meter_v,) = int(tape.start_us[0]), simulation.now_us, tape.meter_v
+    pulse_us = int(tape.pulse_us[0]) if tape.drive.any() else 0
+    simulation.advance(read_us + int(tape.pause_us[0]))
+    drive = simulation.motor_drive
+    simulation.advance(end_us := simulation.now_us + pulse_us)
+    procedure, taught, square = (
+        Procedure(tape.procedure[0]),
+        tape.taught[0],
+        (parts.board.side,) * 2,
+    )
+    wanted = meter_v > 0 if procedure == Procedure.SPONTANEOUS or taught < 0 else parts.code[taught]
     return Explanation(
-        presentation=int(simulation.machine.clock[0]["presentations"]),
+        presentation=simulation.presentations,
         start_s=start_us / 1e6,
         read_s=read_us / 1e6,
         end_s=end_us / 1e6,
-        slide=int(tape.slide[-1]),
-        taught=int(tape.taught[-1]),
-        answer=int(nearest_class(tape.meter_v[-1], simulation.parts.code)),
-        procedure=Procedure(tape.procedure[-1]).name.lower().replace("_", "-"),
-        pulse_ms=(end_us - read_us) / 1000,
-        retina=_retina(simulation, reading, tape.slide[-1]),
-        a_units=_association(reading),
-        r_units=_responses(simulation, reading, tape),
-        motors=_motors(simulation, reading, end_us - read_us),
+        slide=int(tape.slide[0]),
+        taught=int(taught),
+        answer=int(nearest_class(meter_v, parts.code)),
+        procedure=procedure.words,
+        pulse_ms=pulse_us / 1000,
+        retina=Retina(
+            light=simulation.light_of(tape.slide[0]),
+            cell_v=reading.cell_v.reshape(square),
+            lit=reading.lit.reshape(square),
+            pull_in_v=reading.pull_in_v,
+            drop_out_v=reading.drop_out_v,
+            on_switches=simulation.on_switches,
+        ),
+        a_units=Association(
+            *(reading.excited, reading.inhibited, reading.leads, parts.board.threshold),
+            stuck=reading.broken_in("a_units"),
+            firing=reading.firing,
+        ),
+        r_units=Responses(
+            firing=parts.wired[:, reading.firing].sum(axis=1),
+            sum_v=reading.sum_v,
+            offset_v=parts.offset_v,
+            meter_v=meter_v,
+            lamps=meter_v > 0,
+            wanted=wanted,
+            correction=np.sign(tape.drive[0]).astype(np.int8),
+            drive=tape.drive[0],
+            margin_v=simulation.scenario.training.margin_v,
+        ),
+        motors=_motors(simulation, reading, drive, pulse_us),
         journal=[entry for entry in simulation.journal if start_us <= entry.time_us <= end_us],
     )
 
 
-def _retina(simulation: Simulation, reading: Machine, slide: int) -> Retina:
-    square, relays = (simulation.parts.board.side,) * 2, reading.s_relays.spec[0]
-    return Retina(
-        light=simulation.operator.light[slide].reshape(square),
-        cell_v=reading.scratch.volts.reshape(square),
-        lit=reading.s_relays.closed.reshape(square).astype(np.bool_),
-        pull_in_v=float(relays["pull_in_v"]),
-        drop_out_v=float(relays["drop_out_v"]),
-        on_switches=bool(simulation.operator.on_switches[slide]),
-    )
-
-
-def _association(reading: Machine) -> Association:
-    board, relays = reading.board, reading.a_relays
-    plugged = board.pulled == 0
-    lit = plugged & (reading.s_relays.closed[board.cell] > 0)
-
-    def count(leads: Bools) -> Ints:
-        return np.bincount(board.unit[leads], minlength=len(relays.firing))
-
-    return Association(
-        excited=count(lit & (board.sign > 0)),
-        inhibited=count(lit & (board.sign < 0)),
-        leads=count(plugged),
-        threshold=relays.threshold,
-        stuck=(relays.stuck_on | relays.stuck_off) > 0,
-        firing=relays.firing,
-    )
-
-
-def _responses(simulation: Simulation, reading: Machine, tape: Tape) -> Responses:
-    firing = reading.a_relays.firing
-    return Responses(
-        firing=simulation.parts.wired[:, firing].sum(axis=1),
-        sum_v=reading.pots.wiper_uv[:, firing].sum(axis=1) / UV_PER_V,
-        offset_v=reading.r_units.offset_v,
-        meter_v=tape.meter_v[-1],
-        lamps=tape.meter_v[-1] > 0,
-        wanted=simulation.parts.code[tape.taught[-1]],
-        correction=tape.correction[-1],
-        margin_v=float(simulation.operator.spec[0]["margin_v"]),
-    )
-
-
-def _motors(simulation: Simulation, reading: Machine, pulse_us: int) -> Motors:
-    parts, settings = simulation.parts, simulation.scenario.potentiometers
-    before, after, degree_uv = reading.pots, simulation.machine.pots, uv_per_degree(settings)
-    a_unit, r_unit = parts.ends
-    each = r_unit, a_unit
-    drive = before.drive[r_unit, reading.a_relays.firing[a_unit].astype(np.intp)]
-    up_deg, down_deg = (
-        rated_deg(simulation.scenario, parts, pulse_us, up=up) for up in (True, False)
-    )
+def _motors(simulation: Simulation, before: Snapshot, drive: Floats, pulse_us: int) -> Motors:
+    scenario, parts, after = simulation.scenario, simulation.parts, simulation.snapshot()
+    degree_v = uv_per_degree(scenario.potentiometers) / UV_PER_V
+    up_deg, down_deg = (rated_deg(scenario, parts, pulse_us, up=up) for up in (True, False))
     return Motors(
-        a_unit,
-        r_unit,
+        *parts.ends,
         asked_deg=drive * np.where(drive > 0, up_deg, down_deg),
-        backlash_deg=(after.slack_uv - before.slack_uv)[each] / degree_uv,
-        achieved_deg=(after.shaft_uv - before.shaft_uv)[each] / degree_uv,
-        seized=(before.seized | after.seized)[each] > 0,
-        at_stop=np.abs(after.shaft_uv[each]) == after.spec[0]["stop_uv"],
-        before_v=weights_v(reading, parts),
-        after_v=weights_v(simulation.machine, parts),
+        backlash_deg=(after.slack_v - before.slack_v) / degree_v,
+        achieved_deg=(after.shaft_v - before.shaft_v) / degree_v,
+        seized=before.broken["seized-motor"] | after.broken["seized-motor"],
+        at_stop=np.abs(after.shaft_v) == after.stop_v,
+        before_v=before.weights_v,
+        after_v=after.weights_v,
     )

@@ -2,14 +2,9 @@
 
 import numpy as np
 
-from marki.analysis.explanation import play_past_reading
 from marki.analysis.replay import play_again, replay
 from marki.common.arrays import Ints
 from marki.errors import MarkiError
-from marki.hardware.banks import Machine, weights_v
-from marki.hardware.device import UV_PER_V
-from marki.hardware.operator import Tape
-from marki.hardware.probe import attach_probe
 from marki.hardware.simulation import Simulation
 from marki.records.folder import RunFolder
 from marki.records.log import Log
@@ -18,6 +13,8 @@ from marki.records.trace import Trace
 
 def check_span(folder: RunFolder, first: int, last: int, *, lowest: int = 1) -> None:
     total = int(folder.trace.presentation[-1])
+    if first % 1 or last % 1:
+        raise MarkiError("Presentations are counted in whole numbers.")
     if lowest > total:
         raise MarkiError(f"{folder.path} has no presentations: no slide was ever shown.")
     if not lowest <= first <= last <= total:
@@ -44,28 +41,11 @@ def span_of_time(folder: RunFolder, from_s: float, to_s: float) -> tuple[int, in
 def retrace(folder: RunFolder, first: int, last: int, potentiometers: Ints) -> Trace:
     """Some weights after presentations `first` to `last`. The fewer, the more instants fit."""
     check_span(folder, first, last, lowest=0)
-    simulation, parts = replay(folder, first), folder.parts
-    machine, values = simulation.machine, folder.scenario.simulation.trace_values
-    probe = simulation.probe = attach_probe(machine, parts, values, only=potentiometers)
-    probe.time_us[0], probe.presentation[0] = simulation.now_us, first
-    machine.pots.spec[0]["moved"] = False
+    simulation = replay(folder, first)
+    simulation.attach_probe(folder.scenario.simulation.trace_values, only=potentiometers)
     for log in folder.logs(first + 1, last):
         play_again(folder, simulation, log)
-    rows = np.flatnonzero(probe.presentation[: probe.spec[0]["rows"]] < last)
-    return Trace(
-        np.append(probe.time_us[rows], simulation.now_us) / 1e6,
-        np.append(probe.presentation[rows], last),
-        np.vstack([probe.wiper_uv[rows] / UV_PER_V, weights_v(machine, parts)[potentiometers]]),
-        probe.a_unit,
-        probe.r_unit,
-    )
-
-
-def reread(folder: RunFolder, presentation: int) -> tuple[Simulation, Machine, Tape]:
-    """Play one presentation again: the simulation after it, a twin at its reading, and its tape."""
-    simulation, log = ready_for(folder, presentation, presentation)
-    tape = log.tape(simulation.machine)
-    return simulation, play_past_reading(simulation, tape), tape
+    return Trace.of_probe(simulation.trace(), *(ends[potentiometers] for ends in folder.parts.ends))
 
 
 def ready_for(folder: RunFolder, first: int, last: int) -> tuple[Simulation, Log]:

@@ -10,8 +10,8 @@ import numpy as np
 
 from marki.common.arrays import Bools, Bytes, Floats
 from marki.errors import MarkiError
-from marki.hardware.banks import Machine
 from marki.hardware.codes import nearest_class
+from marki.hardware.simulation import Simulation
 from marki.records.folder import RunFolder
 from marki.settings.scenario import Scenario
 from marki.stimuli import is_blank, read_rows
@@ -19,7 +19,7 @@ from marki.stimuli.camera import figure_slides
 from marki.stimuli.loading import prepare_with_pages
 from marki.stimuli.page import Box, Page
 from marki.stimuli.pictures import as_bytes, is_numbers, is_picture
-from marki.training.scoring import settled_look, settled_readings
+from marki.training.scoring import look, settled_snapshot
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,7 @@ class Classifier:
 
     def _read(self, light: Bytes) -> list[Reading]:
         parts = self.folder.parts
-        meters_v = settled_readings(
-            self.scenario, parts, self._machine, light, on_switches=self.folder.recipe.on_switches
-        ).meter_v
+        meters_v = look(self._machine, light, settled=True).meter_v
         blanks = is_blank(light) & (self.folder.recipe.framing == "fit")
         answers = zip(nearest_class(meters_v, parts.code), meters_v, blanks, strict=True)
         return [
@@ -97,10 +95,8 @@ class Classifier:
                 " picture with marki.stimuli.prepare(run.folder.recipe, [picture])[0]."
             )
         light = light if light.dtype == np.uint8 else as_bytes(light)
-        needs = self.scenario, self.folder.parts, self._machine
-        seen = settled_look(*needs, light, on_switches=self.folder.recipe.on_switches)
-        return seen.s_relays.closed.reshape(light.shape).astype(np.bool_)
+        return settled_snapshot(self._machine, light).lit.reshape(light.shape)
 
     @cached_property
-    def _machine(self) -> Machine:
-        return self.folder.machine()
+    def _machine(self) -> Simulation:
+        return self.folder.simulation()

@@ -65,6 +65,11 @@ class Comparison:
         self.summary["out"] = self.run.summary["out"]
         return self
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle takes the results along, and leaves the machines and learners."""
+        results = vars(self) | {"traces": self.traces, "_figures": self._figures}
+        return {name: value for name, value in results.items() if name != "_together"}
+
     def __repr__(self) -> str:
         return f"<marki.Comparison of {', '.join(self.rows)}>"
 
@@ -101,7 +106,11 @@ class Comparison:
         with replacing(folder.path / "learners.csv") as draft:
             write_sheet(draft, _COLUMNS, ([row[c] for c in _COLUMNS] for row in self.rows.values()))
         with replacing(folder.path / "curves.csv") as draft:
-            points = [(one.name, *point) for one in self._together.compared for point in one.curve]
+            points = [
+                (name, int(n), share)
+                for name, curve in self.curves.items()
+                for n, share in curve.tolist()
+            ]
             write_sheet(draft, ("name", "presentations", "accuracy"), points)
         for name, trace in self.traces.items():
             files.append(f"trace-{name}.npz")

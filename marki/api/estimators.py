@@ -1,6 +1,5 @@
 """The machine and the three learners as scikit-learn classifiers."""
 
-import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
@@ -10,6 +9,7 @@ import numpy as np
 from marki.common.arrays import Array, Bools, Floats, Ints
 from marki.errors import MarkiError
 from marki.hardware.codes import nearness
+from marki.hardware.simulation import Simulation
 from marki.learners.backprop import Backprop
 from marki.learners.examples import Examples
 from marki.learners.learner import Learner, Verdict, one_per_class
@@ -20,9 +20,10 @@ from marki.settings import learners as settings
 from marki.settings.hardware import MachineSettings, PatchboardSettings
 from marki.settings.loading import load_scenario
 from marki.settings.operation import Training
-from marki.stimuli import from_arrays, prepare, vary
+from marki.settings.unused import refuse, unused_on
+from marki.stimuli import from_arrays, prepare, unvaried, vary
 from marki.training.building import build_parts
-from marki.training.scoring import settled_readings
+from marki.training.scoring import look
 from marki.training.trainer import Trainer
 
 try:
@@ -233,15 +234,20 @@ class MarkIClassifier(_Classifier):
             "training.epochs": self.epochs,
         }
         self.scenario_ = scenario = load_scenario({}, overrides | dict(self.settings or {}))
+        for key in sorted(
+            unvaried(scenario.data).model_dump(exclude_defaults=True).keys() - {"seed"}
+        ):
+            raise MarkiError(f"data.{key} has no effect here, since fit is given the data.")
         camera, classes = scenario.camera, [str(name) for name in self.classes_]
         stimuli = from_arrays(
             self._folded(X), labels, classes, framing=camera.framing, side=camera.side_cells
         )
+        refuse(unused_on(scenario, on_switches=stimuli.recipe.on_switches, classes=len(classes)))
         stimuli = vary(stimuli, scenario.data)
         trainer = Trainer(scenario, stimuli, build_parts(scenario, stimuli))
         trainer.train()
         self.recipe_, self.parts_, self.n_iter_ = stimuli.recipe, trainer.parts, len(trainer.epochs)
-        self.machine_ = trainer.machine
+        self.state_ = trainer.simulation.state()
         return self
 
     def _folded(self, X: Array) -> Array:
@@ -256,12 +262,9 @@ class MarkIClassifier(_Classifier):
     def _scores(self, X: Any) -> Floats:
         """Each sample gets a settled look of its own, so no ghost of its neighbour sways it."""
         X = validate_data(self, X, allow_nd=True, reset=False)
-        # joblib can load arrays read-only, for which the machine would be compiled anew.
-        needs = self.scenario_, *copy.deepcopy((self.parts_, self.machine_))
-        on_switches = self.recipe_.on_switches
-        light = prepare(self.recipe_, self._folded(X))
-        meter_v = settled_readings(*needs, light, on_switches=on_switches).meter_v
-        return nearness(meter_v, self.parts_.code)
+        switches, light = self.recipe_.on_switches, prepare(self.recipe_, self._folded(X))
+        machine = Simulation(self.scenario_, self.parts_, on_switches=switches, state=self.state_)
+        return nearness(look(machine, light, settled=True).meter_v, self.parts_.code)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from marki.analysis.conclusion import conclude
 from marki.api.pairs import Pair, as_file
 from marki.api.stored_run import Run
 from marki.common.progress import Progress, unwatched
@@ -18,7 +19,7 @@ from marki.settings.loading import (
     scenario_for_data,
 )
 from marki.training.building import build_parts, stimuli_for
-from marki.training.recording import resume_trainer, train_on_record
+from marki.training.checkpoints import resume_trainer, train_on_record
 from marki.training.trainer import Trainer
 
 
@@ -39,10 +40,10 @@ def run(
     with destination(out, "run", force=force, inputs=files_named(source, scenario)) as place:
         stimuli = stimuli_for(scenario, progress)
         parts = build_parts(scenario, stimuli, progress)
-        trainer = Trainer(scenario, stimuli, parts, traced=True)
+        trainer = Trainer(scenario, stimuli, parts)
         folder = RunFolder.create(place, scenario, stimuli, parts)
         with resumable(out):
-            train_on_record(trainer, folder, progress=progress)
+            _finish(trainer, folder, progress)
     return Run(folder if out is None else RunFolder(Path(out).absolute()))
 
 
@@ -72,7 +73,7 @@ def resume(path: str | Path, *, progress: Progress = unwatched) -> Run:
     if is_unfinished(out, "run"):
         with locked(out), resumable(out):
             if not (folder := RunFolder(latest(out))).finished:
-                train_on_record(resume_trainer(folder), folder, progress=progress)
+                _finish(resume_trainer(folder), folder, progress)
             publish(out)
     return load_run(out)
 
@@ -82,6 +83,11 @@ def load_run(path: str | Path) -> Run:
     opened = Run(RunFolder(Path(path).absolute()))
     opened.folder.check_whole()
     return opened
+
+
+def _finish(trainer: Trainer, folder: RunFolder, progress: Progress) -> None:
+    train_on_record(trainer, folder, progress=progress)
+    folder.write_json("summary.json", conclude(trainer))
 
 
 def is_unfinished(out: Path, kind: Kind) -> bool:

@@ -8,8 +8,8 @@ import numpy as np
 
 from marki.common.arrays import Bools, Bytes, Floats
 from marki.errors import MarkiError
-from marki.hardware.banks import assemble
 from marki.hardware.board import Board
+from marki.hardware.simulation import Simulation
 from marki.settings.loading import Overrides, load_scenario
 from marki.settings.scenario import Scenario
 from marki.stimuli import Picture, is_blank
@@ -18,7 +18,7 @@ from marki.stimuli.framing import Request, exposed, exposure
 from marki.stimuli.page import Box, Page
 from marki.stimuli.pictures import several
 from marki.training.building import parts_around
-from marki.training.scoring import settled_readings
+from marki.training.scoring import look, unpacked
 
 
 @dataclass(frozen=True)
@@ -77,11 +77,6 @@ def _frame(
 
 def _lit(scenario: Scenario, light: Bytes) -> Bools:
     side = scenario.camera.side_cells
-    # An A-unit for each cell makes the A-pattern a copy of the S-units.
-    cells, ones = np.arange(side**2), np.ones(side**2, int)
-    board = Board(side, cells, cells, ones, threshold=ones, r_unit=0 * ones)
-    parts = parts_around(scenario, board, np.ones((1, 1), np.bool_))
-    machine = assemble(scenario, parts)
-    tape = settled_readings(scenario, parts, machine, light, on_switches=False, keep_activity=True)
-    lit = np.unpackbits(tape.activity, axis=1, count=side**2, bitorder="little").view(np.bool_)
-    return lit.reshape(light.shape)
+    parts = parts_around(scenario, Board.bias_only(side), np.ones((1, 1), np.bool_))
+    packed = look(Simulation(scenario, parts), light, settled=True, lit=True).lit
+    return unpacked(packed, side**2).reshape(light.shape)

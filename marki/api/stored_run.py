@@ -7,16 +7,15 @@ from typing import Any
 import numpy as np
 
 from marki.analysis import spans
-from marki.analysis.diagnosis import Finding
-from marki.analysis.explanation import Explanation, explain
+from marki.analysis.diagnosis import Finding as Finding
+from marki.analysis.explanation import Explanation, explain, read_again
 from marki.analysis.replay import replay
 from marki.api.classify import Classifier
 from marki.api.trace import WeightTrace
 from marki.common.arrays import Floats
 from marki.common.files import refuse_to_replace
 from marki.errors import MarkiError
-from marki.hardware.banks import weights_v
-from marki.records.destination import claimed
+from marki.records.destination import claimed, is_page
 from marki.records.folder import RunFolder
 from marki.records.log import Log
 from marki.records.netlist import write_netlist
@@ -75,11 +74,17 @@ class Run(Classifier):
 
     def weights_at(self, presentation: int) -> Floats:
         """The exact wiper voltages after any presentation, whether the trace kept it or not."""
-        return weights_v(replay(self.folder, presentation).machine, self.folder.parts)
+        spans.check_span(self.folder, presentation, presentation, lowest=0)
+        return replay(self.folder, presentation).weights_v
 
     def explain(self, presentation: int) -> Explanation:
         """One presentation in numbers, from the cells to the shafts."""
-        return explain(*spans.reread(self.folder, presentation))
+        simulation, log = spans.ready_for(self.folder, presentation, presentation)
+        return explain(simulation, log.tape())
+
+    @property
+    def has_report(self) -> bool:
+        return is_page(self.folder.path / "report.html")
 
     def write_report(
         self,
@@ -94,7 +99,9 @@ class Run(Classifier):
 
         if path is not None:
             refuse_to_replace(Path(path), force=force, inputs=self.folder.inputs)
-        path = self.folder.path / "report.html" if path is None else Path(path)
+        elif (path := self.folder.path / "report.html").exists() and not is_page(path):
+            raise MarkiError(f"{path} is your own, so marki has not written its report there.")
+        path = Path(path)
         weights = self.trace.plot(title="")
         write_page(
             path, report_page(self.folder, self.summary, self.diagnosis, weights, comparison)
@@ -129,7 +136,8 @@ class Run(Classifier):
         """The analog path as the lamps of this presentation are read, as a SPICE netlist."""
         refuse_to_replace(Path(path), force=force, inputs=self.folder.inputs)
         r_units = np.unique(self.trace.r_unit[self.trace.find(r_unit=r_unit)])
-        simulation, reading, _ = spans.reread(self.folder, presentation)
+        simulation, log = spans.ready_for(self.folder, presentation, presentation)
+        reading = read_again(simulation, log.tape())
         write_netlist(Path(path), simulation.scenario, simulation.parts, reading, r_units)
 
     def save(self, out: str | Path) -> None:

@@ -19,6 +19,7 @@ from marki.experiments.sweep.tables import tables
 from marki.experiments.sweep.workers import start_workers
 from marki.records.destination import discard_draft, locked, publish, room_in
 from marki.records.sweep_folder import SweepFolder
+from marki.settings.catalogue import catalogue
 from marki.settings.ideal import imperfect_keys
 from marki.settings.loading import (
     Overrides,
@@ -85,8 +86,11 @@ def sweep(
             raise MarkiError("keep_runs needs somewhere to keep them. Give out as well.")
         # Going on from a sweep's own scenario.toml loses nothing.
         inputs = files_named(source if force and not folder_of(source) else scenario, scenario)
+        as_stored = bool(folder_of(source)) and not (overrides or vary)
         with _folder(out, force, inputs) as folder, start_workers(jobs, scheduler) as workers:
-            rows = run_sweep(plan_sweep(scenario, progress), workers, folder, progress)
+            rows = run_sweep(
+                plan_sweep(scenario, progress, checked=as_stored), workers, folder, progress
+            )
             result = Sweep(scenario, rows, folder.home if folder else None)
             if folder:
                 _write_results(result, folder.path)
@@ -156,7 +160,9 @@ def swept_scenario(
             " settings and values the sweep is to try."
         )
     if "machine.ideal" in varied:  # what is set beside it must come through each point's switch
-        changes["vary"] = varied | {key: [given[key]] for key in imperfect_keys() if key in given}
+        beside = [key for key in imperfect_keys() if key in given]
+        values = {key: [catalogue()[key].value_in(scenario)] for key in beside}
+        changes["vary"] = varied | read_scenario({"sweep": {"vary": values}}).sweep.vary
     return scenario.model_copy(update={"sweep": scenario.sweep.model_copy(update=changes)})
 
 

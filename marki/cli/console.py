@@ -45,9 +45,9 @@ def console(
     import contextlib
     import webbrowser
 
+    from marki.api.plans import is_run, plan_from
     from marki.console.console import Console
     from marki.console.kiosk import Attendant
-    from marki.console.machines import is_run, plan_from
     from marki.console.run_store import RunStore
     from marki.console.server import application, listen, server_for, warm_up
 

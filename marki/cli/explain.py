@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from marki.analysis.explanation import Explanation
+from marki.api.build import Explanation
 from marki.cli.terminal import lamp_row, retina_lines, say, say_table
 from marki.common.arrays import Bools, Ints
-from marki.records.entries import in_words
 
 if TYPE_CHECKING:
     from marki.api.stored_run import Run
@@ -20,14 +19,16 @@ def tell(run: "Run", story: Explanation, potentiometers: Ints | None) -> None:
     """The tables list these potentiometers and their A-units, or else a few telling ones."""
     tray = run.folder.stimuli.train
     say(f"Presentation {story.presentation:,} of {run.summary['presentations']:,}", bold=True)
-    label, taught = run.classes[tray.labels[story.slide]], run.classes[story.taught]
-    _paragraph(
-        f"At {story.start_s:,.3f} s the operator shows slide {story.slide}"
-        f" ({tray.names[story.slide]}), of class {label}"
-        + ("." if taught == label else f", but takes it for {taught}.")
-    )
+    if story.slide < len(tray):
+        label = run.classes[tray.labels[story.slide]]
+        shown = f"slide {story.slide} ({tray.names[story.slide]}), of class {label}"
+        if story.taught != tray.labels[story.slide]:
+            shown += f", but takes it for {run.classes[story.taught]}"
+    else:
+        shown = "a slide of its own"
+    _paragraph(f"At {story.start_s:,.3f} s the operator shows {shown}.")
     for entry in story.journal[:_R_UNITS]:
-        _paragraph(f"At {entry.time_us / 1e6:,.3f} s: {in_words(entry)}.")
+        _paragraph(f"At {entry.time_us / 1e6:,.3f} s: {entry.words}.")
     _tell_retina(story)
     chosen = None if potentiometers is None else np.unique(story.motors.a_unit[potentiometers])
     _tell_a_units(story, chosen)
@@ -61,8 +62,7 @@ def _tell_a_units(story: Explanation, chosen: Ints | None) -> None:
         f"{units.firing.sum():,} of {len(net):,} fire, because their lit excitatory leads, less"
         f" their lit inhibitory ones, reach the threshold. Inhibition alone holds back"
         f" {vetoed.sum():,} more."
-        + f" Stuck relays: {units.stuck.sum():,}."
-        * int(units.stuck.any())
+        + (f" Stuck relays: {units.stuck.sum():,}." if units.stuck.any() else "")
     )
     if chosen is None:
         quiet = ~units.firing & ~vetoed
@@ -90,7 +90,7 @@ def _tell_r_units(story: Explanation, classes: list[str]) -> None:
             f"R{r}",
             f"{units.firing[r]:>6}",
             *(f"{units.sum_v[r]:+8.3f}", f"{rest_v[r]:+13.3f}", f"{units.meter_v[r]:+9.3f}"),
-            *(lamp_row([units.lamps[r]]), lamp_row([units.wanted[r]])),
+            *(lamp_row([units.lamps[r]]), lamp_row([units.wanted[r]]) if story.is_taught else ""),
             _verdict(story, r),
         )
         for r in listed
@@ -100,20 +100,24 @@ def _tell_r_units(story: Explanation, classes: list[str]) -> None:
     if unlisted := len(rest_v) - len(listed):
         _paragraph(f"--json has the other {unlisted:,}.")
     wrong = np.count_nonzero(units.lamps != units.wanted)
-    _paragraph(
-        f"The meters lie nearest class {classes[story.answer]}. The operator wants"
-        f" {classes[story.taught]}, and finds {wrong or 'none'} of the lamps wrong."
-    )
+    verdict = "Nobody says which class is right."
+    if story.is_taught:
+        verdict = f"The operator wants {classes[story.taught]},"
+        verdict += f" and finds {wrong or 'none'} of the lamps wrong."
+    _paragraph(f"The meters lie nearest class {classes[story.answer]}. {verdict}")
 
 
 def _verdict(story: Explanation, r: int) -> str:
     units = story.r_units
     verdict = "right" if units.lamps[r] == units.wanted[r] else "wrong"
     if not units.correction[r]:
-        return verdict
+        return verdict if story.is_taught else ""
     if verdict == "right" and story.procedure == "error-correction":
         verdict = f"right, but within {units.margin_v:g} V"
-    return f"{verdict}: turn {'up' if units.correction[r] > 0 else 'down'}"
+    turn = f"turn {'up' if units.correction[r] > 0 else 'down'}"
+    if abs(units.drive[r]) < 1:
+        turn += f" at {abs(units.drive[r]):.1%}"
+    return f"{verdict}: {turn}" if story.is_taught else turn
 
 
 def _tell_motors(story: Explanation, chosen: Ints | None) -> None:
@@ -126,9 +130,10 @@ def _tell_motors(story: Explanation, chosen: Ints | None) -> None:
     slack, seized, stopped = (
         driven & cause for cause in (motors.backlash_deg != 0, motors.seized, motors.at_stop)
     )
+    procedure = "operator's own" if story.procedure == "own" else story.procedure
     asked, achieved = (np.abs(deg[driven]).sum() for deg in (motors.asked_deg, motors.achieved_deg))
     _paragraph(
-        f"By the {story.procedure} procedure, {driven.sum():,} motors run for"
+        f"By the {procedure} procedure, {driven.sum():,} motors run for"
         f" {story.pulse_ms:,.6g} ms. At their rated speed they would turn {asked:,.2f}° in all; the"
         f" shafts turn {achieved:,.2f}°. Taking up backlash: {slack.sum():,}. At an end stop:"
         f" {stopped.sum():,}. Seized: {seized.sum():,}. The rest of the difference is the start"

@@ -11,8 +11,7 @@ from marki.cli.terminal import retina_lines, say, say_json, say_table
 from marki.common.wording import counted, duration
 
 if TYPE_CHECKING:
-    from marki.analysis.diagnosis import Finding
-    from marki.api.stored_run import Run
+    from marki.api.stored_run import Finding, Run
 
 _NOUNS = {"a_units": "A-unit", "r_units": "R-unit"} | {
     f"{noun}s": noun for noun in ("potentiometer", "presentation", "correction", "epoch")
@@ -35,8 +34,7 @@ def say_summary(run: "Run", *, as_json: bool, report: bool = False) -> None:
     line()
     line(f"Saved in {shortest(run.folder.path)}")
     if report:
-        if not (page := run.folder.path / "report.html").exists():
-            run.write_report()
+        page = run.folder.path / "report.html" if run.has_report else run.write_report()
         line(f"Open {shortest(page)} for the whole story.")
     if run.scenario.sweep.vary or run.scenario.sweep.ablate:
         line("This was one run. For all those in the scenario's [sweep] table, use marki sweep.")

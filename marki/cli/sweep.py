@@ -91,7 +91,7 @@ def _left_off(scenario: "Scenario") -> Path | None:
 
 
 def _say_results(result: "Sweep", out: Path, *, as_json: bool) -> None:
-    from marki.experiments.sweep.overview import cost_table, failure_lines, point_table
+    from marki.views.sweep_tables import cost_table, failure_lines, point_table
 
     line, settings = partial(say, err=as_json), result.scenario.sweep
     line(result.scenario.title or "Sweep", bold=True)

@@ -1,6 +1,5 @@
 """marki trace and explain."""
 
-import dataclasses
 import os
 import re
 from functools import partial
@@ -202,6 +201,6 @@ def explain(run: Path, at: int, unit: list[int] | None, as_json: bool) -> None:
     chosen = None if unit is None else result.trace.find(unit)
     story = result.explain(at)
     if as_json:
-        say_json(dataclasses.asdict(story) | {"classes": result.classes})
+        say_json(story.as_dict() | {"classes": result.classes})
     else:
         tell(result, story, chosen)

@@ -6,20 +6,24 @@ import hashlib
 import inspect
 import logging
 import os
-from collections.abc import Callable, Iterator
+import pickle
+import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
 import numba
+import numpy as np
 import platformdirs
-from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core import caching, event, serialize
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
-_NumbaCache: Any = FunctionCache
+_NumbaCache: Any = caching.FunctionCache
+_NumbaFormat: Any = caching.CompileResultCacheImpl
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -37,6 +41,8 @@ def compiled(
     """
 
     def decorate(function: F) -> F:
+        if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+            return np.errstate(all="ignore")(function)  # as machine code, which wraps in silence
         fastmath = {"reassoc", "contract", "nsz", "arcp"} if reorder_sums else False
         options: Any = _OPTIONS | {"nogil": True, "fastmath": fastmath, "_nrt": allocates}
         dispatcher = numba.njit(**options)(function)
@@ -53,13 +59,35 @@ def inlined(function: F) -> F:
     return function
 
 
-def repeatedly(function: Callable[..., T], *arguments: Any) -> Iterator[T]:
-    """Call a compiled function over and over. Only the first call pays for checking the types."""
-    yield function(*arguments)
-    dispatcher: Any = function
-    call = _entry_point(dispatcher) if len(dispatcher.overloads) == 1 else function
-    while True:
-        yield call(*arguments)
+def substituted(function: F) -> F:
+    """For one that returns part of an array, which only its caller may do without counting."""
+    register_jitable(inline="always", _nrt=True)(function)
+    return function
+
+
+def lowest_bit(word: Any) -> Any:
+    """The place of the lowest bit that is set. Compiled, it is one instruction."""
+    return (int(word) & -int(word)).bit_length() - 1
+
+
+@numba.extending.overload(lowest_bit, inline="always", strict=False)
+def _compiled_lowest_bit(word: Any) -> Any:
+    return lambda word: trailing_zeros(word)  # type: ignore[call-arg]
+
+
+def bound(function: Callable[..., T], *arguments: Any) -> Callable[[int], T]:
+    """A compiled function with all arguments but the last. Only one call pays for their types."""
+    call: Any = None
+
+    def call_with(last: int) -> T:
+        nonlocal call
+        if call:
+            return cast(T, call(*arguments, last))
+        result = function(*arguments, last)
+        call = _entry_point(function) if len(getattr(function, "overloads", ())) == 1 else function
+        return result
+
+    return call_with
 
 
 @functools.cache  # going through the overloads hashes every type, which takes a millisecond
@@ -81,8 +109,24 @@ def _cache_folder(package: Path) -> Path:
     return folder
 
 
+class _Checksummed(_NumbaFormat):  # type: ignore[misc]
+    """Damaged machine code would crash the process."""
+
+    def reduce(self, cres: Any) -> Any:
+        code = serialize.dumps(super().reduce(cres))
+        return zlib.crc32(code), code
+
+    def rebuild(self, target_context: Any, payload: Any) -> Any:
+        checksum, code = payload
+        if zlib.crc32(code) != checksum:
+            raise ValueError("the cached code is damaged")
+        return super().rebuild(target_context, pickle.loads(code))
+
+
 class _Cache(_NumbaCache):  # type: ignore[misc]
     """Whatever is wrong with the files, it only costs compiling again."""
+
+    _impl_class = _Checksummed
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:

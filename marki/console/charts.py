@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from marki.analysis.explanation import Explanation
+from marki.api.build import Explanation
 from marki.console.console import Console
-from marki.hardware.device import UV_PER_V
 
 _TRACE_POINTS = 400
 _MARKS = 100
@@ -14,10 +13,12 @@ _MARKS = 100
 
 def charts(console: Console) -> dict[str, Any]:
     session, software_curves = console.session, console.software_curves
-    explanation = console.past.explanation if console.past else session.last_correction()
+    explanation = (
+        console.past.explanation if console.past else session.machine.history.last_correction()
+    )
     return {
         "layout": console.layout_serial,
-        "latest": session.presentations,
+        "latest": session.machine.presentations,
         "curve": session.curve.points,
         "marks": session.changed_at[-_MARKS:],
         "software_curves": software_curves
@@ -28,14 +29,9 @@ def charts(console: Console) -> dict[str, Any]:
 
 
 def _trace(console: Console) -> list[list[float]]:
-    session, knob = console.session, console.selected
-    probe = session.simulation.probe
-    rows = np.arange(probe.spec[0]["rows"])
-    rows = rows[:: 1 + len(rows) // _TRACE_POINTS]
-    now_uv = session.machine.pots.wiper_uv[probe.r_unit[knob], probe.a_unit[knob]]
-    presentations = np.append(probe.presentation[rows], session.presentations)
-    volts = np.append(probe.wiper_uv[rows, knob], now_uv) / UV_PER_V
-    return np.c_[presentations, volts].tolist()  # type: ignore[no-any-return]
+    rows = console.session.machine.simulation.trace(only=console.selected)
+    points = np.c_[rows["presentation"], rows["wiper_uv"] / 1e6]
+    return [*points[: -1 : 1 + len(points) // _TRACE_POINTS].tolist(), points[-1].tolist()]
 
 
 def _told(explanation: Explanation, selected: int) -> dict[str, Any]:

@@ -9,16 +9,16 @@ from pathlib import Path
 
 import numpy as np
 
-from marki.analysis.explanation import Explanation
+from marki.api.build import Explanation, Machine, Simulation
+from marki.api.plans import MachinePlan, is_run, plan_from
 from marki.api.run import load_run
+from marki.api.software_curves import SoftwareCurves
 from marki.common.arrays import Bytes
-from marki.console.machines import MachinePlan, blank_plan, is_run, plan_from
+from marki.console.curve import examined
+from marki.console.machines import blank
 from marki.console.pace import Pace
-from marki.console.record import RecordedSession
 from marki.console.run_store import RunStore
 from marki.console.session import Session
-from marki.console.software_curves import SoftwareCurves
-from marki.hardware.simulation import Simulation
 from marki.settings.loading import Overrides
 from marki.stimuli import is_blank
 
@@ -66,7 +66,7 @@ class Console:
         self.run_store, self.overrides = run_store, overrides or {}
         self.demonstrating = False
         self.trouble = ""  # why the machine last stopped by itself
-        self._blank = blank_plan(self.overrides)
+        self._blank = blank(self.overrides)
         self._seat(self._session_for(self._blank), speed=1.0)
 
     def start_blank(self) -> None:
@@ -78,7 +78,7 @@ class Console:
     def open(self, source: str | Path) -> None:
         """A run folder, a scenario or DATA."""
         if is_run(source):
-            self._replace(RecordedSession.of_run(load_run(source)))
+            self._replace(Session(Machine.continuing(load_run(source))))
         else:
             self.start(plan_from(source, self.overrides))
 
@@ -102,11 +102,16 @@ class Console:
     def set_software_curves(self, on: bool) -> None:
         if self.software_curves:
             self.software_curves.stop()
-        self.software_curves = SoftwareCurves(self.session) if on else None
+        self.software_curves = None
+        if on:
+            self.session.play_until()
+            machine = self.session.machine
+            scored = examined(machine.stimuli.test or machine.stimuli.train)
+            self.software_curves = SoftwareCurves(machine, scored)
 
     @property
     def shown(self) -> Simulation:
-        return self.past.simulation if self.past else self.session.simulation
+        return self.past.simulation if self.past else self.session.machine.simulation
 
     @property
     def slide(self) -> int | None:
@@ -115,18 +120,18 @@ class Console:
             return self.stand.slide
         if self.past:
             return self.past.explanation.slide if self.past.explanation else None
-        played = self.session.played
-        return int(played.tape.slide[-1]) if played and not played.by_hand else None
+        machine = self.session.machine
+        tape = machine.simulation.tape or machine.history.last_tape
+        return int(tape.slide[-1]) if tape and not self.session.by_hand else None
 
     @property
     def light(self) -> Bytes:
         if self.stand:
             return self.stand.light
-        side, slide = self.session.parts.board.side, self.slide
+        side, slide = self.session.tray.stimuli.recipe.side, self.slide
         if slide is None:
             return np.zeros((side, side), np.uint8)
-        light: Bytes = self.session.tray.stimuli.train.light[slide]
-        return light
+        return self.session.machine.simulation.light_of(slide)
 
     @property
     def blank(self) -> bool:
@@ -135,10 +140,10 @@ class Console:
 
     def close(self) -> None:
         self.set_software_curves(False)
-        self.session.close()
+        self.session.machine.history.close()
 
     def _session_for(self, plan: MachinePlan) -> Session:
-        return RecordedSession(*plan) if self.run_store else Session(*plan)
+        return Session(Machine.planned(plan, recorded=bool(self.run_store)))
 
     def _replace(self, session: Session) -> None:
         self.close()

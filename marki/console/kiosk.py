@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable
 
+from marki.api.plans import MachinePlan
 from marki.console.console import Console
-from marki.console.machines import MachinePlan
 
 _DEMONSTRATION_SPEED = 4.0
 _REST_S = 8.0  # on the finished demonstration, before it begins again

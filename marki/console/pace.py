@@ -29,7 +29,7 @@ class Pace:
 
     def aim(self, goal: Goal) -> None:
         """Set out for a goal. A presentation is begun by the caller; epochs begin here."""
-        if goal in ("epoch", "end") and not self.session.playing:
+        if goal in ("epoch", "end") and not self.session.machine.busy:
             self.session.begin_lessons(1)
         self.goal, self._last_s = goal, time.monotonic()
 
@@ -42,11 +42,11 @@ class Pace:
         if step == "epoch":
             return self.aim("epoch")
         self.goal = "stop"
-        if session.playing:
-            next_us = session.simulation.env.peek()
+        if session.machine.busy:
+            next_us = session.machine.env.peek()
         else:
             session.begin_lessons(1)
-            next_us = session.simulation.now_us  # changing the slide is an event
+            next_us = session.machine.env.now  # changing the slide is an event
         if session.play_until(next_us if step == "event" else np.inf):
             session.halt()
         return None
@@ -57,9 +57,9 @@ class Pace:
         lapse_s, self._last_s = min(now_s - self._last_s, _LONGEST_LAPSE_S), now_s
         until_us, self.behind = np.inf, False
         if self.speed and not self.hurried:
-            until_us = session.simulation.now_us + lapse_s * self.speed * 1e6
+            until_us = session.machine.env.now + lapse_s * self.speed * 1e6
         while self.goal != "stop" and (started_s := time.monotonic()) < now_s + _SLICE_S:
-            if not session.playing:
+            if not session.machine.busy:
                 if self._arrived:
                     return self.halt()
                 session.begin_lessons(self._rows if self.hurried else 1)
@@ -73,12 +73,12 @@ class Pace:
     def _arrived(self) -> bool:
         session = self.session
         if self.goal == "epoch":
-            return session.course.position[1] == 0
+            return session.machine.shown_in_epoch == 0
         return self.goal == "presentation" or session.resting
 
     def _fit_tapes_to_slice(self, took_s: float) -> None:
-        if self.hurried and self.session.played:
-            rows = len(self.session.played.tape.slide)
+        if self.hurried and (tape := self.session.machine.history.last_tape):
+            rows = len(tape.slide)
             if took_s > _SLICE_S / 2:
                 self._rows = max(self._rows // 2, 1)
             elif rows == self._rows:

@@ -8,29 +8,22 @@ import numpy as np
 from PIL import Image
 
 from marki import limits
+from marki.api.build import Snapshot
 from marki.common.arrays import Array, Ints
 from marki.common.random_streams import stream
 from marki.console.console import Console
-from marki.hardware.banks import Machine, weights_sha256, weights_v
-from marki.hardware.codes import nearest_class
-from marki.hardware.device import UV_PER_V
-from marki.hardware.journal import Entry, apply
-from marki.hardware.operator import Phase, new_tape
-from marki.hardware.r_units import lamps
-from marki.hardware.simulation import Simulation
 from marki.settings.loading import bundled_scenarios
-from marki.training.schedule import learning_rate_v
-from marki.training.scoring import copy_to_look, settled_look
 
 _CORDS_DRAWN = 110
 _SLIDES_DRAWN = 48
+_BANKS = {"photocell": "cells", "lead": "board", "relay": "a_units", "knob": "pots"}
 
 
 def layout(console: Console) -> dict[str, Any]:
     session, run_store = console.session, console.run_store
-    scenario, parts, tray = session.course.scenario, session.parts, session.tray
-    board, train = session.machine.board, tray.stimuli.train
-    cords = stream(scenario.seed, "cords drawn").permutation(len(board.cell))[:_CORDS_DRAWN]
+    scenario, parts, tray = session.scenario, session.machine.simulation.parts, session.tray
+    board, train, lead_cell = parts.board, tray.stimuli.train, session.machine.snapshot().lead_cell
+    cords = stream(scenario.seed, "cords drawn").permutation(len(lead_cell))[:_CORDS_DRAWN]
     return {
         "serial": console.layout_serial,
         "kiosk": not run_store,
@@ -43,9 +36,9 @@ def layout(console: Console) -> dict[str, Any]:
         "knob_r_unit": _packed(parts.ends[1], "i4"),
         "range_v": scenario.potentiometers.range_v,
         "travel_deg": scenario.potentiometers.travel_deg,
-        "step_v": learning_rate_v(scenario, parts),
-        "leads": len(board.cell),
-        "cords": np.c_[board.cell[cords], board.unit[cords], board.sign[cords]].tolist(),
+        "step_v": session.machine.learning_rate_v,
+        "leads": len(lead_cell),
+        "cords": np.c_[lead_cell[cords], board.lead_unit[cords], board.lead_sign[cords]].tolist(),
         "lamp_per_class": tray.lamp_per_class,
         "words": tray.words.astype(int).tolist(),
         "names": tray.names,
@@ -72,28 +65,24 @@ def _sample_of_tray(labels: Ints) -> list[int]:
 
 def frame(console: Console) -> dict[str, Any]:
     session, stand, tray = console.session, console.stand, console.session.tray
-    machine, parts, seen = console.shown.machine, session.parts, _read_relays(console)
-    (a_unit, r_unit), pots, clock = parts.ends, seen.pots, machine.clock[0]
-    firing = machine.a_relays.firing  # the motors follow the pattern that was latched
-    drive = machine.pots.drive[r_unit, firing[a_unit].astype(int)]
-    broken = (pots.seized != 0) | (pots.disconnected != 0)
-    travel = pots.shaft_uv[r_unit, a_unit] / pots.spec[0]["range_uv"]
-    slide, blank, playing = console.slide, console.blank, session.playing
+    machine, shown, camera = session.machine, console.shown, session.scenario.camera
+    seen = machine.snapshot(console.light) if stand and not machine.busy else shown.snapshot()
+    slide, blank, forced = console.slide, console.blank, shown.forced
     answers = bool(tray) and not blank
     # With nothing to see, or no class, a meter has only noise on it and its lamp would flicker.
     in_use = tray.code.any(axis=0) & answers
     return {
         "layout": console.layout_serial,
-        "time_s": console.shown.now_us / 1e6,
-        "presentations": int(clock["presentations"]),
-        "corrections": int(clock["corrections"]),
-        "latest": session.presentations,
-        "epochs": len(session.earlier_epochs) + len(session.course.epochs),
-        "phase": Phase(session.simulation.operator.spec[0]["phase"] * playing).name.lower(),
+        "time_s": shown.now_us / 1e6,
+        "presentations": shown.presentations,
+        "corrections": shown.corrections,
+        "latest": machine.presentations,
+        "epochs": machine.epochs,
+        "phase": machine.simulation.phase.name.lower(),
         "goal": console.pace.goal,
         "speed": console.pace.speed,
         "resting": session.resting,
-        "corrected": session.played is session.last_corrected,
+        "corrected": bool(tape.drive.any()) if (tape := machine.history.last_tape) else True,
         "past": console.past is not None,
         "demonstrating": console.demonstrating,
         "unsaved": console.unsaved,
@@ -107,57 +96,42 @@ def frame(console: Console) -> dict[str, Any]:
         },
         "blank": blank,
         "slide": slide,
-        "answer": tray.taught[nearest_class(seen.r_units.meter_v, tray.code)] if answers else None,
+        "answer": tray.taught[machine.answer(seen.meter_v)] if answers else None,
         "forced": console.forced,
         "light": _packed(console.light),
-        "glow": _packed((seen.scratch.volts / seen.cells.spec[0]["supply_v"]).clip(0, 1) * 255),
-        "lit": _packed(seen.s_relays.closed),
-        "firing": _packed(seen.a_relays.firing),
-        "travel": _packed(travel, "f4"),  # from -1 to 1 between the stops
-        "turning": _packed(np.sign(drive) * (pots.seized[r_unit, a_unit] == 0), "i1"),
-        "broken": _packed(broken[r_unit, a_unit]),
-        "meters_v": seen.r_units.meter_v.tolist(),
-        "lamps": (lamps(seen.r_units) & in_use).tolist(),
-        "driven": machine.r_units.forced.tolist(),
+        "glow": _packed((seen.cell_v / camera.supply_v).clip(0, 1) * 255),
+        "lit": _packed(seen.lit),
+        "firing": _packed(seen.firing),
+        "travel": _packed(
+            seen.shaft_v / session.scenario.potentiometers.range_v, "f4"
+        ),  # from -1 to 1 between the stops
+        "turning": _packed(np.sign(shown.motor_drive) * ~seen.broken["seized-motor"], "i1"),
+        "broken": _packed(seen.broken_in("pots")),
+        "meters_v": seen.meter_v.tolist(),
+        "lamps": (np.where(forced, forced > 0, seen.meter_v > 0) & in_use).tolist(),
+        "driven": np.sign(forced).tolist(),
         "lamp": _brightness(console),
-        "faults": _faults(seen, int(broken[r_unit, a_unit].sum())),
+        "faults": {name: int(seen.broken_in(bank).sum()) for name, bank in _BANKS.items()},
         "unit": _unit(console, seen),
-        "weights_sha256": weights_sha256(machine, parts),
+        "weights_sha256": shown.weights_sha256,
     }
 
 
-def _read_relays(console: Console) -> Machine:
-    """A twin, read at this very instant: half-risen cells, half-turned knobs and all."""
-    session, shown = console.session, console.shown
-    needs = session.scenario, session.parts, shown.machine
-    if console.stand and not session.playing:
-        return settled_look(*needs, console.light, on_switches=session.tray.on_switches)
-    simulation = copy_to_look(*needs, console.light[None], session.tray.on_switches)
-    machine, camera = simulation.machine, simulation.scenario.camera
-    # An entry that names no motor still brings them all up to its instant.
-    apply(Entry(shown.now_us, "seized-motor", (), 0), machine, session.parts, camera)
-    machine.clock[0]["now_us"] = shown.now_us
-    machine.clock[0]["presentations"] = shown.machine.clock[0]["presentations"]  # its own noise
-    simulation.operator.spec[0]["exposure_us"] = 1
-    simulation = Simulation(simulation.scenario, session.parts, machine, simulation.operator)
-    simulation.play(new_tape(machine, np.arange(1)))
-    return machine
-
-
-def _unit(console: Console, seen: Machine) -> dict[str, Any]:
-    knob, board = console.selected, seen.board
-    a_unit, r_unit = (int(ends[knob]) for ends in console.session.parts.ends)
-    leads = np.flatnonzero(board.unit == a_unit)
+def _unit(console: Console, seen: Snapshot) -> dict[str, Any]:
+    knob, parts = console.selected, console.shown.parts
+    a_unit, r_unit = (int(ends[knob]) for ends in parts.ends)
+    leads = np.flatnonzero(parts.board.lead_unit == a_unit)
+    columns = seen.lead_cell, parts.board.lead_sign, seen.broken["pulled-lead"]
     return {
         "knob": knob,
         "a_unit": a_unit,
         "r_unit": r_unit,
-        "leads": np.c_[leads, board.cell[leads], board.sign[leads], board.pulled[leads]].tolist(),
-        "excitation": int(board.excitation[a_unit]),
-        "threshold": int(seen.a_relays.threshold[a_unit]),
-        "firing": bool(seen.a_relays.firing[a_unit]),
-        "weight_v": int(seen.pots.wiper_uv[r_unit, a_unit]) / UV_PER_V,
-        "seized": bool(seen.pots.seized[r_unit, a_unit]),
+        "leads": np.column_stack([leads, *(column[leads] for column in columns)]).tolist(),
+        "excitation": int(seen.excited[a_unit] - seen.inhibited[a_unit]),
+        "threshold": int(parts.board.threshold[a_unit]),
+        "firing": bool(seen.firing[a_unit]),
+        "weight_v": float(seen.weights_v[knob]),
+        "seized": bool(seen.broken["seized-motor"][knob]),
     }
 
 
@@ -168,16 +142,6 @@ def _brightness(console: Console) -> float:
     return max(reversed(changes), key=lambda entry: entry.time_us).value if changes else 1.0
 
 
-def _faults(machine: Machine, knobs: int) -> dict[str, int]:
-    cells, relays = machine.cells, machine.a_relays
-    return {
-        "photocell": int(np.count_nonzero(cells.dead | cells.stuck_on)),
-        "lead": int(np.count_nonzero(machine.board.pulled)),
-        "relay": int(np.count_nonzero(relays.stuck_on | relays.stuck_off)),
-        "knob": knobs,
-    }
-
-
 def stand_png(console: Console) -> bytes:
     stand, file = console.stand, io.BytesIO()
     picture = console.light if not stand or stand.picture is None else stand.picture
@@ -186,8 +150,7 @@ def stand_png(console: Console) -> bytes:
 
 
 def weights_csv(console: Console) -> str:
-    parts = console.session.parts
-    rows = zip(*parts.ends, weights_v(console.shown.machine, parts), strict=True)
+    rows = zip(*console.shown.parts.ends, console.shown.weights_v, strict=True)
     lines = (f"{knob},{a},{r},{volts:.6f}\n" for knob, (a, r, volts) in enumerate(rows))
     return "potentiometer,a_unit,r_unit,weight_v\n" + "".join(lines)
 

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from marki.console.machines import is_run
+from marki.api.plans import is_run
 from marki.errors import MarkiError
 from marki.records.destination import numbered_folder
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from marki.common.arrays import Bools, Bytes
 from marki.errors import MarkiError
-from marki.stimuli import Recipe, Slides, Stimuli
+from marki.stimuli import Slides, Stimuli
 from marki.stimuli.camera import check_tray
 
 
@@ -84,11 +84,3 @@ class Tray:
         while name in self.names:
             name += "'"
         return name
-
-
-def dark_slides(classes: int, side: int) -> Stimuli:
-    """One dark slide for each of so many classes; with none, an empty tray."""
-    names = [f"dark {label}" for label in range(classes)]
-    light = np.zeros((classes, side, side), np.uint8)
-    slides = Slides(light, np.arange(classes), np.array(names, np.str_))
-    return Stimuli(Recipe(names, "fit", side), slides, None, [], {})

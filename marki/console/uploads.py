@@ -6,10 +6,10 @@ from pathlib import Path
 
 from pydantic import Base64Bytes, BaseModel
 
-from marki.console.machines import MachinePlan, plan_of
+from marki.api.plans import MachinePlan, plan_from
 from marki.errors import MarkiError
 from marki.settings.data import Data
-from marki.settings.loading import Overrides, load_scenario, scenario_for_data
+from marki.settings.loading import Overrides, scenario_for_data
 from marki.stimuli.pictures import is_picture
 
 
@@ -43,7 +43,7 @@ def plan_for_upload(files: list[Upload], overrides: Overrides) -> MachinePlan:
                 path.write_bytes(file.data)
             first, *others = dropped.iterdir()
             data = dropped if others else first
-            plan = plan_of(load_scenario(scenario_for_data(data), overrides))
+            plan = plan_from(scenario_for_data(data), overrides)
         except (MarkiError, OSError) as error:
             message = str(error).replace(f"{dropped}{os.sep}", "")
             raise MarkiError(message.replace(f"{temporary}{os.sep}", "")) from None

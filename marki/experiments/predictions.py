@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from marki.common.arrays import Bools
-from marki.hardware.banks import assemble
+from marki.hardware.simulation import Simulation
 from marki.hardware.wiring import random_board
 from marki.settings.loading import load_scenario
 from marki.theory.rosenblatt import AUnit
 from marki.training.building import parts_around
-from marki.training.scoring import examine
+from marki.training.scoring import look, unpacked
 
 _ROW, _COLUMN = np.indices((20, 20))
 _TOP, _BOTTOM, _LEFT, _BAR = _ROW < 10, _ROW >= 10, _COLUMN < 10, _ROW < 4
@@ -58,6 +58,5 @@ def _firing(unit: AUnit, slides: Bools, seed: int) -> Bools:
     patchboard = vars(unit) | {"window_cells": 20, "bias": False}
     scenario = load_scenario({"seed": seed, "patchboard": patchboard})
     parts = parts_around(scenario, random_board(scenario, 1), np.ones((1, 1), np.bool_))
-    machine, light = assemble(scenario, parts), slides * np.uint8(255)
-    tape = examine(scenario, parts, machine, light, on_switches=False, keep_activity=True)
-    return np.unpackbits(tape.activity, axis=1, bitorder="little").astype(np.bool_)
+    activity = look(Simulation(scenario, parts), slides * np.uint8(255), activity=True).activity
+    return unpacked(activity, len(parts.board.threshold))

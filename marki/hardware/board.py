@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from marki.common.arrays import Ints
 
 EVERY_R_UNIT = -1
@@ -21,3 +23,9 @@ class Board:
     lead_sign: Ints  # +1 excites, -1 inhibits
     threshold: Ints  # per A-unit
     r_unit: Ints  # per A-unit; EVERY_R_UNIT on a crossbar
+
+    @classmethod
+    def bias_only(cls, side: int) -> "Board":
+        """The least that makes a machine, for when only its retina matters."""
+        no_leads, zero = np.zeros(0, int), np.zeros(1, int)
+        return cls(side, no_leads, no_leads, no_leads, threshold=zero, r_unit=zero)

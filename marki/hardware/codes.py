@@ -6,6 +6,8 @@ from marki.common.arrays import Bools, Floats, Ints
 from marki.errors import MarkiError
 from marki.settings.scenario import Scenario
 
+_VALUES_AT_ONCE = 2**20
+
 
 def choose_code(scenario: Scenario, classes: int) -> Bools:
     """(class, R-unit): which lamps name each class."""
@@ -29,13 +31,23 @@ def nearness(meter_v: Floats, code: Bools) -> Floats:
 
 def nearest_class(meter_v: Floats, code: Bools) -> Ints:
     """The class whose word lies nearest each row of meter readings."""
-    nearest: Ints = nearness(meter_v, code).argmax(axis=-1)
-    return nearest
+    rows, step = np.atleast_2d(meter_v), max(_VALUES_AT_ONCE // len(code), 1)
+    pieces = [rows[first : first + step] for first in range(0, max(len(rows), 1), step)]
+    nearest = np.concatenate([nearness(piece, code).argmax(axis=1) for piece in pieces])
+    return nearest.reshape(meter_v.shape[:-1])
 
 
-def lamps_right(meter_v: Floats, words: Bools) -> Bools:
-    """Whether every lamp shows the wanted word, for each row of meter readings."""
-    return np.asarray(((meter_v > 0) == words).all(axis=-1))
+def rightness(answers: Ints, lamps: Bools, code: Bools, labels: Ints) -> tuple[Bools, Bools]:
+    """Which rows are right by meters, and which have every lamp right."""
+    words = np.dtype((np.void, code.shape[1]))  # whole words compare faster than their lamps
+    shown, wanted = (np.ascontiguousarray(one).view(words)[:, 0] for one in (lamps, code))
+    return answers == labels, shown == wanted[labels]
+
+
+def accuracy(meter_v: Floats, code: Bools, labels: Ints) -> tuple[float, float]:
+    """By meters and by lamps."""
+    by_meters, by_lamps = rightness(nearest_class(meter_v, code), meter_v > 0, code, labels)
+    return float(by_meters.mean()), float(by_lamps.mean())
 
 
 def _separated(classes: int, lamps: int) -> Bools:

@@ -1,24 +1,44 @@
-"""What every bank of devices shares: a record of scalars, and noise."""
+"""What every bank of devices shares.
 
-from typing import Any
+A bank is a `NamedTuple`. Its constants come first: plain numbers and read-only arrays. Then comes
+its state, which a run folder stores by name, and last what is worked out from the two.
+"""
+
+import math
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 
-from marki.common.arrays import Array, Floats
-from marki.common.compiled import inlined
+from marki.common.arrays import Array
+from marki.common.compiled import compiled, inlined
 from marki.common.random_streams import stream
+
+T = TypeVar("T")
+State = Annotated[T, "state"]
 
 device = inlined
 """Device functions work in their bank's arrays and create none. They become part of whichever
 compiled function calls them."""
 
+subroutine = compiled(allocates=False)
+"""The same for one that is called from several places, or from Python."""
+
 UV_PER_V = 1_000_000
+NOISE_PEAK = 2 * math.sqrt(3)  # in units of its rms
 
 
-def record(**scalars: float) -> Array:
-    """One record that compiled code can change in place. Floats stay floats, the rest are int64."""
-    kinds: Any = [(name, "f8" if isinstance(x, float) else "i8") for name, x in scalars.items()]
-    return np.array([tuple(scalars.values())], np.dtype(kinds, align=True))
+def constant(values: Any, dtype: Any = None) -> Array:
+    """A read-only array, which copies of the machine share."""
+    array = np.asarray(values, dtype, order="C").view()
+    array.flags.writeable = False
+    return array
+
+
+def record(**counts: int) -> Any:
+    """Whole numbers that compiled code can change in place, as fields of element 0."""
+    return np.rec.array(
+        [tuple(counts.values())], np.dtype([(name, np.int64) for name in counts], align=True)
+    )
 
 
 def microseconds(milliseconds: float) -> int:
@@ -37,20 +57,14 @@ def copy_into(target: Array, source: Array) -> None:
 
 
 @device
-def draw_noise(key: int, presentation: int, rms: float, out: Floats) -> None:
-    """Fill `out` with noise that is a pure function of (key, presentation, unit).
-
-    Each value is the sum of the four quarters of a SplitMix64 hash: bell-shaped, and bounded
-    at 3.46 times its rms.
-    """
+def noise(key: int, presentation: int, unit: int, rms: float) -> float:
+    """The sum of the four quarters of a SplitMix64 hash: bell-shaped, and within `NOISE_PEAK`."""
     base = _mix(np.uint64(key) + np.uint64(presentation))
-    scale = rms * np.sqrt(3.0) / 2**16
-    for unit in range(len(out)):
-        bits = _mix(base + np.uint64(unit) * np.uint64(0x9E3779B97F4A7C15))
-        every_other = np.uint64(0x0000FFFF0000FFFF)
-        halves = (bits & every_other) + ((bits >> np.uint64(16)) & every_other)
-        total = np.int32((halves + (halves >> np.uint64(32))) & np.uint64(0x3FFFF))
-        out[unit] = (total - 2 * 0xFFFF) * scale
+    bits = _mix(base + np.uint64(unit) * np.uint64(0x9E3779B97F4A7C15))
+    every_other = np.uint64(0x0000FFFF0000FFFF)
+    halves = (bits & every_other) + ((bits >> np.uint64(16)) & every_other)
+    total = np.int32((halves + (halves >> np.uint64(32))) & np.uint64(0x3FFFF))
+    return float(total - 2 * 0xFFFF) * (rms * math.sqrt(3.0) / 2**16)
 
 
 @device

@@ -1,13 +1,10 @@
 """A scenario's faults, spelled out as journal entries."""
 
 import math
-from typing import cast
-
-import numpy as np
 
 from marki.common.random_streams import stream
 from marki.errors import MarkiError
-from marki.hardware.journal import Entry, Kind, device_count
+from marki.hardware.journal import Entry, Units, device_count
 from marki.hardware.parts import Parts
 from marki.settings.operation import Fault
 from marki.settings.scenario import Scenario
@@ -34,9 +31,7 @@ def late_faults(scenario: Scenario, parts: Parts, now_us: int) -> list[Entry]:
     ]
 
 
-def _entry(
-    scenario: Scenario, fault: Fault, units: tuple[int, ...], time_us: int, change: int
-) -> Entry:
+def _entry(scenario: Scenario, fault: Fault, units: Units, time_us: int, change: int) -> Entry:
     if fault.kind != "dimming-lamp":
         return Entry(time_us, _kind(fault), units, change)
     brightness = math.prod(
@@ -46,12 +41,12 @@ def _entry(
         and (fault.after_training or not other.after_training)
         and _span_us(other)[0] <= time_us < _span_us(other)[1]
     )
-    return Entry(time_us, "lamp", (), brightness)
+    return Entry(time_us, "lamp", units, brightness)
 
 
-def _kind(fault: Fault) -> Kind:
+def _kind(fault: Fault) -> str:
     names = {"stuck-relay": f"stuck-{fault.stuck}-relay", "dimming-lamp": "lamp"}
-    return cast(Kind, names.get(fault.kind, fault.kind))
+    return names.get(fault.kind, fault.kind)
 
 
 def _span_us(fault: Fault) -> tuple[float, float]:
@@ -59,16 +54,16 @@ def _span_us(fault: Fault) -> tuple[float, float]:
     return start_us, math.inf if fault.for_s is None else start_us + round(fault.for_s * 1e6)
 
 
-def _broken_units(scenario: Scenario, number: int, parts: Parts) -> tuple[int, ...]:
+def _broken_units(scenario: Scenario, number: int, parts: Parts) -> Units:
     fault = scenario.faults[number]
     count = device_count(_kind(fault), parts)
     if fault.fraction is not None:
         # A larger share breaks the same units and more, so that a sweep over it is paired.
         order = stream(scenario.seed, "faults", number).permutation(count)
-        return tuple(np.sort(order[: round(fault.fraction * count)]).tolist())
+        return Units.of(order[: round(fault.fraction * count)])
     if fault.units and max(fault.units) >= count:
         raise MarkiError(
             f"faults.{number}.units names {max(fault.units)}, but for a {fault.kind} fault"
             f" this machine has units 0 to {count - 1}."
         )
-    return tuple(sorted(set(fault.units or ())))
+    return Units.of(fault.units or ())

@@ -1,9 +1,9 @@
 """The parts that make one machine differ from the next: its board and its very devices."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Self
+from typing import Any
 
 import numpy as np
 
@@ -47,20 +47,20 @@ class Parts:
         return {name: np.asarray(x) for name, x in (vars(own.pop("board")) | own).items()}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
-        leads = {field.name: arrays[field.name] for field in fields(Board)[1:]}
-        devices = {field.name: arrays[field.name] for field in fields(cls)[1:]}
-        return cls(Board(int(arrays["side"]), **leads), **devices)
+    def from_arrays(cls, arrays: Mapping[str, Array], scenario: Scenario, board: Board) -> "Parts":
+        """A kind of part that was added since these were stored is drawn now."""
+        stored: dict[str, Any] = {
+            field.name: arrays[field.name] for field in fields(cls) if field.name in arrays
+        }
+        if len(stored) == len(fields(cls)) - 1:
+            return cls(board, **stored)
+        return replace(draw_parts(scenario, board, arrays["code"]), **stored)
 
 
 def wired(board: Board, r_units: int) -> Bools:
     joined: Bools = board.r_unit == np.arange(r_units)[:, None]
     joined[:, board.r_unit == EVERY_R_UNIT] = True
     return joined
-
-
-def noise_keys(seed: int) -> Ints:
-    return np.array([noise_key(seed, "cell noise"), noise_key(seed, "meter noise")])
 
 
 def motor_curves(pots: PotentiometerSettings) -> tuple[Floats, Floats]:
@@ -94,5 +94,5 @@ def draw_parts(scenario: Scenario, board: Board, code: Bools) -> Parts:
         motor_gain=np.exp(pots.speed_spread * normal("motors", motors)),
         start_v=start_v * stream(scenario.seed, "start").uniform(-1, 1, motors),
         offset_v=scenario.response.offset_v * normal("offsets", r_units),
-        noise_keys=noise_keys(scenario.seed),
+        noise_keys=np.array([noise_key(scenario.seed, f"{of} noise") for of in ("cell", "meter")]),
     )

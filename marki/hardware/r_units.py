@@ -4,42 +4,53 @@ from typing import NamedTuple
 
 import numpy as np
 
-from marki.common.arrays import Array, Bools, Floats, Ints
-from marki.hardware.device import UV_PER_V, device, draw_noise, record
+from marki.common.arrays import Floats, Ints
+from marki.hardware.device import UV_PER_V, State, constant, device, noise
 from marki.hardware.parts import Parts
-from marki.hardware.potentiometers import Potentiometers
-from marki.settings.scenario import Scenario
+from marki.hardware.potentiometers import SPARE_WIPERS, Potentiometers
+from marki.settings.hardware import Response
 
 
 class RUnits(NamedTuple):
-    spec: Array
+    noise_rms_v: float
+    noise_key: int
     offset_v: Floats
-    meter_v: Floats  # at the last reading
-    forced: Ints  # +1 or -1 while the operator holds the lamp on or off, else 0
+
+    meter_v: State[Floats]  # at the last reading
+
+    sum_uv: Ints
 
 
-def build_r_units(scenario: Scenario, parts: Parts) -> RUnits:
-    count = len(parts.offset_v)
-    spec = record(noise_v=scenario.response.noise_v, noise_key=parts.noise_keys[1])
-    return RUnits(spec, parts.offset_v.copy(), np.zeros(count), np.zeros(count, np.int8))
+def build_r_units(settings: Response, parts: Parts) -> RUnits:
+    count, offset_v = len(parts.offset_v), constant(parts.offset_v, np.float64)
+    sum_uv = np.zeros(count + SPARE_WIPERS, np.int64)
+    return RUnits(settings.noise_v, int(parts.noise_keys[1]), offset_v, np.zeros(count), sum_uv)
 
 
 @device
-def read_meters(units: RUnits, pots: Potentiometers, firing: Bools, presentation: int) -> None:
-    spec, narrow = units.spec[0], pots.spec[0].stop_uv < 2**31
-    draw_noise(spec.noise_key, presentation, spec.noise_v, units.meter_v)
+def read_meters(units: RUnits, pots: Potentiometers, firing: Ints, presentation: int) -> None:
+    if pots.per_a_unit == 1:
+        units.sum_uv[:] = 0
+        for pot in firing:
+            units.sum_uv[pots.r_unit[pot]] += pots.wiper_uv[pot]
+    else:
+        for r in range(0, pots.per_a_unit, 4):
+            _sum_four(pots.wiper_uv[r:], np.uint64(pots.per_a_unit), firing, units.sum_uv[r:])
     for r in range(len(units.meter_v)):
-        sum_uv = _sum(pots.narrow_uv[r], firing) if narrow else _sum(pots.wiper_uv[r], firing)
-        units.meter_v[r] += sum_uv / UV_PER_V + units.offset_v[r]
+        steady_v = units.sum_uv[r] / UV_PER_V + units.offset_v[r]
+        units.meter_v[r] = steady_v + noise(units.noise_key, presentation, r, units.noise_rms_v)
 
 
 @device
-def _sum(wiper_uv: Ints, firing: Bools) -> int:
-    total_uv = 0
-    for a in range(len(firing)):
-        total_uv += wiper_uv[a] & -np.int64(firing[a])
-    return total_uv
-
-
-def lamps(units: RUnits) -> Bools:
-    return np.where(units.forced, units.forced > 0, units.meter_v > 0)
+def _sum_four(wiper_uv: Ints, per_a_unit: np.uint64, firing: Ints, sum_uv: Ints) -> None:
+    """Four of a crossbar's R-units at once, since their sums then stay in registers."""
+    first = second = third = fourth = 0
+    for unit in firing:
+        own = wiper_uv[np.uint64(unit) * per_a_unit :]
+        first, second, third, fourth = (
+            first + own[0],
+            second + own[1],
+            third + own[2],
+            fourth + own[3],
+        )
+    sum_uv[0], sum_uv[1], sum_uv[2], sum_uv[3] = first, second, third, fourth

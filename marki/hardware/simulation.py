@@ -1,110 +1,273 @@
-"""SimPy keeps the clock, in whole microseconds, for the operator and the journal."""
+"""The machine on SimPy's clock, in whole microseconds. Nothing outside reaches behind this."""
 
-import bisect
-from collections.abc import Callable, Generator, Iterable
+import copy
+import hashlib
+import math
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from typing import Any, Self
 
+import numpy as np
 import simpy
 
-from marki.common.arrays import expect
-from marki.common.compiled import repeatedly
-from marki.hardware.banks import Machine
-from marki.hardware.journal import Entry, apply, effective_us
-from marki.hardware.operator import TAPE_ENDED, Operator, Tape, work
+from marki.common.arrays import Array, Bools, Bytes, Floats, Ints, expect
+from marki.common.compiled import bound
+from marki.hardware.banks import assemble, copy_of, restore, state_of
+from marki.hardware.device import UV_PER_V, constant
+from marki.hardware.journal import Entry, apply, check_entry, effective_us
+from marki.hardware.motors import turn
+from marki.hardware.operator import STOPPED, Phase, build_operator, slide_light, work
 from marki.hardware.parts import Parts
-from marki.hardware.probe import Probe, attach_probe
+from marki.hardware.probe import build_probe, recorded, reload
+from marki.hardware.retina import catch_up
+from marki.hardware.snapshot import Snapshot
+from marki.hardware.tape import OWN_SLIDES, UNDECIDED, Tape
 from marki.settings.scenario import Scenario
 
-Process = Generator[simpy.Event, None, None]
+Steps = Generator[simpy.Event, Any, None]
+"""The body of a SimPy process."""
+
+# At one instant the journal goes first, then other processes, and then the operator, at any pace.
+_JOURNAL, _OPERATOR, _LAST = -1, 3, 4
+BEFORE_OPERATOR = 2
 _NEVER_US = 2**63 - 1
+_FRESH_NOISE = 2**40  # a presentation number that no training reaches
+_LONG_LOOK_US = 10**11  # a thousand times the slowest cell's lag
+
+
+class _Instant(simpy.Event):
+    """A timeout that has its own place among the events of its instant."""
+
+    def __init__(self, env: simpy.Environment, at_us: int, priority: Any) -> None:
+        self.env, self.callbacks, self._ok, self._value = env, [], True, None
+        env.schedule(self, priority, at_us - env.now)
 
 
 class Simulation:
-    """A machine, its operator and its journal, on one clock.
+    """The banks, their operator and their journal. Any other process may run in `env` too.
 
-    The machine may be new or restored; entries that it has already felt are not applied again.
+    From a stored `state`, the entries of the journal that have had their effect are passed over.
     """
 
     def __init__(
         self,
         scenario: Scenario,
         parts: Parts,
-        machine: Machine,
-        operator: Operator,
         *,
+        on_switches: bool = False,
+        state: Mapping[str, Array] | None = None,
         journal: Iterable[Entry] = (),
-        probe: Probe | None = None,
     ) -> None:
-        self.scenario, self.parts, self.machine, self.operator = scenario, parts, machine, operator
-        self.probe = probe or attach_probe(machine, parts, values=0)
+        self.scenario, self.parts, self.on_switches = scenario, parts, on_switches
+        self.banks = assemble(scenario, parts, on_switches)
+        if state:
+            restore(self.banks, state)
+        self.operator = build_operator(scenario.training, parts.code, len(parts.cell_gain))
         self.fast_forward = scenario.simulation.fast_forward
+        self._set_clock(journal, self.banks.clock.now_us[0] if state else -1)
+
+    def _set_clock(self, journal: Iterable[Entry], applied_until_us: int) -> None:
+        self.env = simpy.Environment(int(self.banks.clock.now_us[0]))
         self.on_entry: Callable[[Entry], None] = lambda entry: None  # told after each is applied
-        self.env = simpy.Environment(int(machine.clock[0]["now_us"]))
+        self._work: Callable[[int], int] | None = None
+        self.tape: Tape | None = None  # the one that is playing
+        self.probe = build_probe(np.arange(1), 0)
         self.journal = list(journal)
-        self._due_us: list[int] = []
         for entry in self.journal:
-            if not self.now_us or effective_us(entry, machine) > self.now_us:
+            if self.effective_us(entry) > applied_until_us:
                 self._schedule(entry)
+
+    def load(self, tray: Bytes, code: Bools | None = None, own: Bytes | None = None) -> None:
+        """Hand the operator the slides, and perhaps another lamp code or a user's own slides."""
+        cells, code = len(self.parts.cell_gain), self.operator.code if code is None else code
+        expect("the lamp code", code, "b", (None, len(self.parts.offset_v)))
+        trays = {"tray": tray, "own_slides": self.operator.own_slides if own is None else own}
+        for name, light in trays.items():
+            if light.dtype != np.uint8 or math.prod(light.shape[1:]) != cells:
+                raise ValueError(f"a slide is {cells} bytes, not {light.dtype} {light.shape[1:]}")
+            trays[name] = constant(light.reshape(-1, cells))
+        self.operator = self.operator._replace(code=constant(code), **trays)  # type: ignore[arg-type]
+        self._work = None
+
+    # What there is to see. Looking changes nothing.
 
     @property
     def now_us(self) -> int:
-        return int(self.env.now)
+        return math.ceil(self.env.now)
+
+    @property
+    def presentations(self) -> int:
+        return int(self.banks.clock.presentations[0])
+
+    @property
+    def corrections(self) -> int:
+        return int(self.banks.clock.corrections[0])
+
+    @property
+    def phase(self) -> Phase:
+        return Phase(self.operator.place.phase[0])
+
+    @property
+    def wiper_uv(self) -> Ints:
+        turn(self.banks.motors, self.banks.pots, self.now_us)
+        return self.banks.pots.wiper_uv[: len(self.parts.motor_gain)]
+
+    @property
+    def weights_v(self) -> Floats:
+        return self.wiper_uv / UV_PER_V
+
+    @property
+    def weights_sha256(self) -> str:
+        return hashlib.sha256(self.wiper_uv.astype("<i8").data).hexdigest()
+
+    @property
+    def last_meter_v(self) -> Floats:
+        return self.banks.r_units.meter_v.copy()
+
+    @property
+    def forced(self) -> Floats:
+        """How hard the operator is driving each R-unit."""
+        if self.tape is None or self.phase != Phase.PULSE:
+            return np.zeros(len(self.parts.offset_v))
+        return np.array(self.tape.drive[self.operator.place.row[0]])
+
+    @property
+    def motor_drive(self) -> Floats:
+        motors, drive = self.banks.motors, np.zeros(len(self.parts.motor_gain))
+        running = slice(motors.pulse.motors[0])
+        drive[motors.running[running]] = motors.drive[running]
+        return drive
+
+    def light_of(self, slide: int) -> Bytes:
+        return slide_light(self.operator, slide).reshape(self.parts.board.side, -1)
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot.of(self.copy().banks)
+
+    def state(self) -> dict[str, Array]:
+        """A copy of all that a later `Simulation` needs, taken between presentations."""
+        banks = self.copy().banks
+        catch_up(banks.changes, banks.cells, banks.s_units, self.now_us - banks.changes.lag_us - 1)
+        return state_of(banks)
+
+    def copy(self, journal: Iterable[Entry] = ()) -> Self:
+        """The machine as it stands, on a clock of its own, with the operator at rest."""
+        twin = copy.copy(self)
+        twin.banks, twin.operator = copy_of(self.banks), copy_of(self.operator)
+        turn(twin.banks.motors, twin.banks.pots, self.now_us)
+        twin.banks.motors.pulse.motors[0] = twin.operator.place.phase[0] = 0
+        twin.banks.clock.now_us[0], twin.fast_forward = self.now_us, True
+        twin._set_clock(journal, self.now_us)
+        return twin
+
+    def copy_to_test(self, *, settled: bool) -> Self:
+        """Its weights stay as they stand. A `settled` one waits until lag and noise are gone."""
+        twin = self.copy()
+        banks = twin.banks._replace(pots=twin.banks.pots._replace(decay_per_us=0.0))
+        banks.clock.presentations[0] = _FRESH_NOISE
+        if settled:
+            cells, r_units = (one._replace(noise_rms_v=0.0) for one in (banks.cells, banks.r_units))
+            banks = banks._replace(cells=cells, r_units=r_units)  # type: ignore[arg-type]
+            twin.operator = twin.operator._replace(exposure_us=_LONG_LOOK_US)
+        twin.banks = banks
+        return twin
+
+    def attach_probe(
+        self, values: int, only: Ints | None = None, stored: Mapping[str, Array] | None = None
+    ) -> None:
+        """Follow the weights from now, or go on with a `stored` trace."""
+        followed = np.arange(len(self.parts.motor_gain)) if only is None else only
+        self.probe = build_probe(followed, values)
+        if not stored:
+            stored, self.banks.pots.moved[0] = self._trace_row() | {"stride": np.array(1)}, False
+        reload(self.probe, stored, self.now_us)
+
+    def trace(self, *, to_now: bool = True, only: int | slice = slice(None)) -> dict[str, Array]:
+        """`time_us`, `presentation` and `wiper_uv`, with a last row for this instant."""
+        rows, now = recorded(self.probe), self._trace_row()
+        for table in (rows, now):
+            table["wiper_uv"] = table["wiper_uv"][:, only]
+        if to_now and rows["time_us"][-1] < self.now_us:
+            rows |= {key: np.concatenate([rows[key], now[key]]) for key in now}
+        return rows
+
+    def _trace_row(self) -> dict[str, Array]:
+        now = self.now_us, self.presentations, self.wiper_uv[self.probe.followed]
+        names = "time_us", "presentation", "wiper_uv"
+        return {name: np.array([value]) for name, value in zip(names, now, strict=True)}
+
+    # Making things happen.
 
     def play(self, tape: Tape) -> None:
         """Have the operator work through a tape."""
-        self.env.run(self.start(tape))
+        self.env.run(self.env.process(self.playing(tape)))
 
-    def start(self, tape: Tape) -> simpy.Process:
-        """Like `play`, for a caller who then steps `env` itself."""
+    def playing(self, tape: Tape) -> Steps:
+        """The same, as the steps of a process."""
+        self.begin(tape)
+        yield from self.go_on()
+        self.tape = None
+
+    def begin(self, tape: Tape) -> None:
         self._check(tape)
-        return self.env.process(self._operate(tape))
+        self.tape, self.operator.place.row[0], self._work = tape, 0, None
 
-    def enter(self, entry: Entry) -> None:
-        """Add to the journal. The operator has acted by now, so the entry must be later."""
+    def go_on(self) -> Steps:
+        """Until the tape ends, or something on it is `UNDECIDED`."""
+        yield _Instant(self.env, self.now_us, _OPERATOR)
+        go = self.work_from_now()
+        while (until_us := go(self._horizon_us() if self.fast_forward else 0)) != STOPPED:
+            yield _Instant(self.env, until_us, _OPERATOR)
+        # The operator has acted already, and nothing else was due by then.
+        yield _Instant(self.env, int(self.banks.clock.now_us[0]), _JOURNAL)
+
+    def work_from_now(self) -> Callable[[int], int]:
+        self.banks.clock.now_us[0] = self.now_us
+        self._work = self._work or bound(work, self.operator, self.banks, self.tape, self.probe)
+        return self._work
+
+    def _horizon_us(self) -> int:
+        return math.ceil(min(self.env.peek(), _NEVER_US))
+
+    def advance(self, until_us: int, priority: int = _LAST) -> None:
+        """Let time pass, up to and including an instant."""
+        instant = _Instant(self.env, max(until_us, self.now_us), priority)
+        while not instant.processed:
+            self.env.step()
+
+    def events(self, until_us: float = math.inf) -> Iterator[None]:
+        """Let everything happen that is due by then, and pause after each event."""
+        while (due_us := self.env.peek()) <= until_us and due_us < math.inf:
+            self.env.step()
+            yield
+
+    def enter(self, entry: Entry) -> simpy.Event:
+        """Add to the journal. The operator may have acted by now, so the entry must be later."""
+        check_entry(entry, self.parts)
         if entry.time_us <= self.now_us:
             raise ValueError("the journal cannot change the past")
         self.journal.append(entry)
-        self._schedule(entry)
+        return self._schedule(entry)
 
-    def idle(self, until_us: int) -> None:
-        """Let time pass between tapes, up to and including an instant."""
-        self.env.run(self.env.process(self._reach(until_us)))
-        self.machine.clock[0]["now_us"] = until_us
+    def effective_us(self, entry: Entry) -> int:
+        return effective_us(entry, self.banks)
+
+    def _schedule(self, entry: Entry) -> simpy.Event:
+        def take_effect(event: simpy.Event) -> None:
+            apply(entry, self.banks, self.parts, self.scenario.camera)
+            self.on_entry(entry)
+
+        due = _Instant(self.env, self.effective_us(entry), _JOURNAL)
+        due.callbacks.append(take_effect)
+        return due
 
     def _check(self, tape: Tape) -> None:
         """Compiled code checks no index, and this is the way in."""
-        light, code = self.operator.light, self.operator.code
-        expect("the slides", light, "u", (None, len(self.parts.cell_gain)))
-        expect("the lamp code", code, "b", (None, len(self.parts.offset_v)))
-        expect("slide", tape.slide, "i", (None,), 0, len(light) - 1)
-        expect("taught", tape.taught, "i", (len(tape.slide),), 0, len(code) - 1)
-
-    def _schedule(self, entry: Entry) -> None:
-        due_us = effective_us(entry, self.machine)
-        bisect.insort(self._due_us, due_us)
-        self.env.process(self._apply_when_due(entry, due_us))
-
-    def _apply_when_due(self, entry: Entry, due_us: int) -> Process:
-        yield self.env.timeout(due_us - self.now_us)
-        del self._due_us[0]
-        apply(entry, self.machine, self.parts, self.scenario.camera)
-        self.on_entry(entry)
-
-    def _operate(self, tape: Tape) -> Process:
-        env, due_us = self.env, self._due_us
-        yield from self._reach(self.now_us)
-        self.operator.spec[0]["row"] = 0
-        for until_us in repeatedly(work, self.operator, self.machine, tape, self.probe):
-            if until_us == TAPE_ENDED:
-                break
-            yield env.timeout(until_us - env.now)
-            if self.fast_forward or (due_us and due_us[0] == until_us):
-                yield from self._reach(until_us)
-        yield from self._reach(int(self.machine.clock[0]["now_us"]))
-
-    def _reach(self, until_us: int) -> Process:
-        """Wait for an instant, let the journal go first, and tell the operator what is due next."""
-        yield self.env.timeout(until_us - self.now_us)
-        while self._due_us and self._due_us[0] <= until_us:
-            yield self.env.timeout(0)
-        horizon_us = self._due_us[0] if self._due_us else _NEVER_US
-        self.operator.spec[0]["horizon_us"] = horizon_us if self.fast_forward else 0
+        if self.tape is not None:
+            raise ValueError("the operator is in the middle of a presentation")
+        operator, own = self.operator, tape.slide >= OWN_SLIDES
+        expect("slide", tape.slide[~own], "i", (None,), UNDECIDED, len(operator.tray) - 1)
+        expect("slide", tape.slide[own] - OWN_SLIDES, "i", (None,), 0, len(operator.own_slides) - 1)
+        if not tape.decided:
+            expect("taught", tape.taught, "i", (len(tape.slide),), 0, len(operator.code) - 1)
+        if tape.drive.shape != (len(tape.slide), len(self.parts.offset_v)):
+            raise ValueError("the tape is another machine's")

@@ -11,7 +11,7 @@ from marki.errors import MarkiError
 from marki.learners.examples import Examples
 from marki.settings.learners import GradientDescent, Normalisation, Perceptron
 
-# Automatic rates suit columns within these sizes. So are Iris's centimetres, and pixels up to 1.
+# Automatic rates suit columns within these sizes. Pixels from 0 to 1 are.
 _LARGEST, _NARROWEST, _NARROWEST_USUALLY = 10.0, 0.003, 0.2
 
 
@@ -50,6 +50,8 @@ def _near_unit_size(low: Floats, high: Floats) -> bool:
     if max(-low.min(), high.max()) > _LARGEST:
         return False
     widths = (high - low)[high > low]
+    if (np.maximum(low, -high)[high > low] > widths).any():  # further from zero than it is wide
+        return False
     return not len(widths) or bool(
         widths.min() >= _NARROWEST and np.median(widths) >= _NARROWEST_USUALLY
     )

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from marki import limits
-from marki.common.arrays import Array, expect
-from marki.hardware.board import EVERY_R_UNIT
-from marki.hardware.journal import Entry, device_count
-from marki.hardware.operator import Procedure
+from marki.common.arrays import Array, Bools, expect
+from marki.hardware.board import EVERY_R_UNIT, Board
 from marki.hardware.parts import Parts
+from marki.hardware.rules import Procedure
+from marki.hardware.tape import OWN_SLIDES
 from marki.records.log import Log
 from marki.stimuli.slides import Recipe, Slides
 
@@ -21,10 +21,6 @@ Seconds = Annotated[float, Field(ge=0, lt=2**62 / 1e6)]
 
 _LATEST_US = 2**62
 _HUGE = 1e12  # beyond any setting or bench data, and far from overflowing
-_STATE_FIELDS = (
-    *("now_us", "presentations", "corrections", "shown", "felt", "since_us", "on_switches"),
-    *("pulse_start_us", "turned_until_us", "moved"),
-)
 
 
 class Document(BaseModel):
@@ -40,10 +36,13 @@ class Document(BaseModel):
             raise ValueError(f"{place}: {problem['msg']}".lstrip(": ")) from None
 
 
-class Manifest(Document):
+class Versioned(Document):
+    format: Count
+
+
+class Manifest(Versioned):
     """run.json"""
 
-    format: Count
     model: Count
     software: dict[str, str]
     recipe: Recipe
@@ -51,6 +50,7 @@ class Manifest(Document):
     notes: list[str]
     sha256: dict[str, str]
     comparison: bool = False
+    settings: dict[str, Any] | None = None  # in format 1, only scenario.toml has them
 
 
 class _Finding(Document):
@@ -91,8 +91,20 @@ class Summary(Document):
     diagnosis: list[_Finding]
 
 
+class _Bits(Document):
+    first: Count
+    bits: Base64Bytes
+
+
+class _Entry(Document):
+    time_us: Count
+    kind: str
+    units: list[Annotated[int, Field(ge=0, le=limits.LEADS)]] | _Bits
+    value: float
+
+
 class Journal(Document):
-    entries: list[Entry]
+    entries: list[_Entry]
 
 
 def require(holds: Any, otherwise: str) -> None:
@@ -107,17 +119,22 @@ def check_recipe(recipe: Recipe) -> None:
     require(recipe.on_switches == bool(recipe.features), "the framing does not fit the features")
 
 
-def check_parts(parts: Parts, recipe: Recipe) -> None:
-    board, cells = parts.board, recipe.side**2
+def check_board(board: Board, code: Bools, recipe: Recipe) -> None:
+    cells = recipe.side**2
     require(board.side == recipe.side, "it does not agree with run.json")
-    expect("code", parts.code, "b", (len(recipe.classes), None))
+    expect("code", code, "b", (len(recipe.classes), None))
     expect("threshold", board.threshold, "i", (None,), -limits.LEADS, limits.LEADS)
-    a_units, r_units, leads = len(board.threshold), parts.code.shape[1], board.lead_cell.size
+    a_units, r_units, leads = len(board.threshold), code.shape[1], board.lead_cell.size
     require(a_units and r_units, "the machine has no units")
     expect("r_unit", board.r_unit, "i", (a_units,), EVERY_R_UNIT, r_units - 1)
     expect("lead_cell", board.lead_cell, "i", (leads,), 0, cells - 1)
     expect("lead_unit", board.lead_unit, "i", (leads,), 0, a_units - 1)
     expect("lead_sign", board.lead_sign, "i", (leads,), -1, 1)
+    require(r_units == 1 or len(set(board.r_unit == EVERY_R_UNIT)) == 1, "r_unit is of two kinds")
+
+
+def check_parts(parts: Parts) -> None:
+    cells, r_units = parts.board.side**2, parts.code.shape[1]
     for name in ("cell_curve", "up_curve", "down_curve", "track_curve"):
         expect(name, curve := getattr(parts, name), "f", (2, None), 0, _HUGE)
         require(curve.shape[1] > 1 and (np.diff(curve[0]) > 0).all(), f"{name} is no curve")
@@ -145,50 +162,18 @@ def check_slides(slides: Slides, recipe: Recipe) -> None:
         require(pictures.size, "it holds an empty picture")
 
 
-def check_log(log: Log, parts: Parts, slides: int) -> None:
+def check_log(log: Log, parts: Parts, slides: int, own_slides: int) -> None:
     rows, last_class = (len(log),), len(parts.code) - 1
     expect("start_us", log.start_us, "i", rows, 0, _LATEST_US)
     require((np.diff(log.start_us) > 0).all(), "its times are out of order")
-    expect("slide", log.slide, "i", rows, 0, slides - 1)
-    expect("taught", log.taught, "i", rows, 0, last_class)
+    expect("slide", log.slide, "i", rows, 0, OWN_SLIDES + own_slides - 1)
+    expect("slide", log.slide[log.slide < OWN_SLIDES], "i", (None,), 0, slides - 1)
+    expect("taught", log.taught, "i", rows, -1, last_class)
+    expect("pause_us", log.pause_us, "i", rows, 0, 2**56)
     expect("answer", log.answer, "i", rows, 0, last_class)
     expect("procedure", log.procedure, "u", rows, 0, max(Procedure))
     expect("pulse_us", log.pulse_us, "i", rows, 0, 2**31)
     expect("bits", log.lamps, "b", (*rows, len(parts.offset_v)))
-
-
-def check_entry(entry: Entry, parts: Parts) -> None:
-    count, cells = device_count(entry.kind, parts), len(parts.cell_gain)
-    allowed = {
-        "lamp": 0 <= entry.value <= 1,
-        "moved-lead": 0 <= entry.value < cells,
-        "turned-knob": abs(entry.value) < _HUGE,
-    }
-    require(0 <= entry.time_us < _LATEST_US, f"the time {entry.time_us} is out of range")
-    require(all(0 <= unit < count for unit in entry.units), f"a {entry.kind} entry names no device")
-    require(
-        allowed.get(entry.kind, abs(entry.value) == 1), f"{entry.value} is no {entry.kind} value"
-    )
-
-
-def check_state(saved: Mapping[str, Array], fresh: Mapping[str, Array]) -> None:
-    """`fresh` is the state of the same machine, newly assembled."""
-    for name, array in fresh.items():
-        require(saved[name].dtype == array.dtype, f"{name} holds values of another type")
-        expect(name, saved[name], array.dtype.kind, array.shape, -_LATEST_US, _LATEST_US)
-        for field in array.dtype.names or ():
-            if field in _STATE_FIELDS:
-                expect(field, saved[name][field], "i", (1,), -_LATEST_US, _LATEST_US)
-            else:
-                same = np.allclose(saved[name][field], array[field], rtol=1e-9, atol=0)
-                require(same, f"its {field} is not that of this run's scenario.toml")
-    clock, ring = saved["clock"][0], saved["transit.spec"][0]
-    expect("board.cell", saved["board.cell"], "i", (None,), 0, len(fresh["cells.light"]) - 1)
-    require(
-        0 <= clock["corrections"] <= clock["presentations"] == ring["shown"], "its counts differ"
-    )
-    require(0 <= ring["shown"] - ring["felt"] <= len(fresh["transit.at_us"]), "its counts differ")
-    require(max(0, saved["cells.spec"][0]["since_us"]) <= clock["now_us"], "its times differ")
 
 
 def check_trace(arrays: Mapping[str, Array], parts: Parts) -> None:

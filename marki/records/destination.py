@@ -1,6 +1,6 @@
 """The folder that a result goes to. It has one writer, and only marki's own files are replaced.
 
-Where an earlier result stands, the new one is made in a hidden subfolder, and takes its place only
+Where anything else stands, the new result is made in a hidden subfolder, and takes its place only
 once it is whole.
 """
 
@@ -28,6 +28,7 @@ _LOCK, _DRAFT = ".lock", ".unfinished"
 _RUN = (
     *("summary.json", "report.html", "scenario.toml", "board.csv", "journal.json", "epochs.csv"),
     *("train-slides.npz", "test-slides.npz", "trace.npz", "machine.npz", "scores.npz"),
+    "own-slides.npz",
     *(f"log/{NUMBERED}", f"checkpoints/{NUMBERED}"),
     *(f"measured/{part}.csv" for part in Measured.model_fields),
     *(*PAIR_FILES.values(), "parts.npz", "run.json"),
@@ -41,7 +42,10 @@ _SWEEP = (
     *(f"runs/*/seed-*/{name}" for name in _RUN),
     *(*PAIR_FILES.values(), "runs.jsonl", "scenario.toml", "sweep.json"),
 )
-_FILES = {"run": _RUN, "comparison": (*_RUN, *_BESIDE_A_RUN), "sweep": _SWEEP}
+_FILES = {"run": _RUN, "comparison": (*_RUN[:-1], *_BESIDE_A_RUN, _RUN[-1]), "sweep": _SWEEP}
+_MENTIONED_AS = {"test-slides.npz": b'"has_test": true', "ablation.csv": b"ablate = true"}
+_OPTIONAL = (*_MENTIONED_AS, *PAIR_FILES.values(), "sizes.png", "boundaries.png", "descent.png")
+_PAGE_MARK = b":root { --ink: #1d2125; --soft: #555c63;"
 
 
 def kind_of(folder: Path) -> Kind | None:
@@ -54,16 +58,30 @@ def kind_of(folder: Path) -> Kind | None:
     return "comparison" if compared else "run"
 
 
-def own_files(folder: Path) -> list[Path]:
+def own_files(folder: Path, only: Kind | None = None) -> list[Path]:
+    """What marki wrote here. Of the files that only some results have, its own say which."""
     if not (kind := kind_of(folder)):
         return []
-    if kind != "comparison" or not (folder / "summary.json").exists():
-        return _matching(folder, _FILES[kind])
-    # A finished comparison says which of the possible plots are its own.
-    listed = _document(folder / "comparison.json").get("files")
-    names = ["comparison.json", *listed] if isinstance(listed, list) else []
-    *first, mark = _matching(folder, _RUN)
-    return [*first, *(one for one in _matching(folder, _BESIDE_A_RUN) if one.name in names), mark]
+    marks = ("run.json", "sweep.json", "scenario.toml", "comparison.json")
+    told = b"".join(_start_of(folder / mark, 2**26) for mark in marks)
+    compared = kind == "comparison" and not (folder / "summary.json").exists()
+
+    def is_own(path: Path) -> bool:
+        name = path.relative_to(folder).as_posix()
+        if name == "report.html":
+            return is_page(path)
+        if name in _MENTIONED_AS:
+            return _MENTIONED_AS[name] in told
+        plot = any(map(path.match, _BESIDE_A_RUN[:-1])) and not compared
+        optional = plot or name.startswith("measured/") or name in PAIR_FILES.values()
+        return not optional or f'{path.name}"'.encode() in told
+
+    return list(filter(is_own, _matching(folder, _FILES[only or kind])))
+
+
+def is_page(path: Path) -> bool:
+    """Whether a file is one of marki's pages, which all start alike."""
+    return _PAGE_MARK in _start_of(path, 4096)
 
 
 def latest(folder: Path) -> Path:
@@ -84,12 +102,14 @@ def claimed(
 def room_in(folder: Path, kind: Kind, *, force: bool, inputs: Iterable[Path] = ()) -> Path:
     """Where to write a new result, in a folder that is `locked`."""
     old, draft = own_files(folder), folder / _DRAFT
-    _refuse_strangers(_matching(folder, _FILES[kind]), old)
-    if not force and any(path.name != _LOCK for path in folder.iterdir()):
+    certain = [name for name in _FILES[kind] if not set(name) & set("*/") and name not in _OPTIONAL]
+    _refuse_strangers(_matching(folder, certain), old)
+    in_use = any(path.name != _LOCK for path in folder.iterdir())
+    if in_use and not force:
         raise already_there(folder)
     refuse_to_lose_inputs(old + own_files(draft), inputs)
     discard_draft(folder)
-    return draft if old else folder
+    return draft if in_use else folder
 
 
 def publish(folder: Path) -> None:
@@ -97,13 +117,18 @@ def publish(folder: Path) -> None:
     old, draft = own_files(folder), folder / _DRAFT
     if not (new := {path: folder / path.relative_to(draft) for path in own_files(draft)}):
         return
-    _refuse_strangers(filter(Path.exists, new.values()), old)
+    _refuse_strangers(
+        filter(Path.exists, new.values()), old, f"Move it, and then: marki resume {folder}"
+    )
     with ctrl_c_held():
-        _remove(folder, old)
+        for source, target in new.items():
+            if target.exists():
+                shutil.copymode(target, source)
+        _remove(folder, [path for path in old if not (path.is_symlink() and path in new.values())])
         for source, target in reversed(new.items()):
             target.parent.mkdir(parents=True, exist_ok=True)
-            move(source, target)
-        shutil.rmtree(draft)
+            move(source, Path(os.path.realpath(target)))
+        _remove(folder, list(new))
 
 
 def discard_draft(folder: Path) -> None:
@@ -155,14 +180,16 @@ def _remove_if_empty(folders: Iterable[Path]) -> None:
             folder.rmdir()
 
 
-def _refuse_strangers(in_the_way: Iterable[Path], own: list[Path]) -> None:
+def _refuse_strangers(
+    in_the_way: Iterable[Path], own: list[Path], remedy: str = "Choose another folder."
+) -> None:
     for path in sorted(set(in_the_way) - set(own)):
-        raise MarkiError(f"{path} is your own, and would be replaced. Choose another folder.")
+        raise MarkiError(f"{path} is your own, and would be replaced. {remedy}")
 
 
 def _remove(folder: Path, files: list[Path]) -> None:
     for path in files:
-        path.unlink()
+        path.unlink(missing_ok=True)
     emptied = {
         folder / parent for path in files for parent in path.relative_to(folder).parents[:-1]
     }
@@ -173,8 +200,16 @@ def _matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
     return [path for pattern in patterns for path in sorted(folder.glob(pattern))]
 
 
+def _start_of(path: Path, size: int) -> bytes:
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(size)
+    return b""
+
+
 def _document(path: Path) -> dict[str, Any]:
-    with contextlib.suppress(OSError, ValueError, RecursionError):
-        if path.is_file() and isinstance(document := json.loads(path.read_bytes()), dict):
+    with contextlib.suppress(ValueError, RecursionError):
+        if isinstance(document := json.loads(_start_of(path, 2**26)), dict):
             return document
     return {}

@@ -1,13 +1,15 @@
 """The run folder: what is in it, and under which names."""
 
+import base64
 import contextlib
 import dataclasses
 import json
+import os
 import platform
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -15,25 +17,29 @@ from typing import Any, Self
 
 import numpy as np
 
-from marki.common.arrays import Floats, expect
+from marki.common.arrays import Array, Bytes, Floats, expect
 from marki.common.files import replacing
 from marki.errors import MarkiError
-from marki.hardware.banks import Machine, assemble, restore, state, weights_sha256
-from marki.hardware.device import UV_PER_V
-from marki.hardware.journal import Entry
+from marki.hardware.board import Board
+from marki.hardware.journal import Entry, Units, check_entry
 from marki.hardware.model import MODEL_VERSION, changes_since
-from marki.hardware.parts import Parts, noise_keys
+from marki.hardware.parts import Parts
+from marki.hardware.simulation import Simulation
 from marki.records import checks
 from marki.records.board_file import write_board
 from marki.records.destination import NUMBERED, kind_of, own_files
+from marki.records.format_1 import upgraded_state
 from marki.records.log import Log
-from marki.records.store import Store
+from marki.records.store import Store, pair_files, with_own_pairs
 from marki.records.trace import Trace
+from marki.settings.loading import read_scenario
 from marki.settings.scenario import Scenario
+from marki.settings.stored import spelled_out
 from marki.stimuli.slides import Recipe, Slides, Stimuli
 
 FORMAT_VERSION = 2
 
+_UNITS_LISTED = 1000
 _LIBRARIES = ("marki", "numpy", "numba", "simpy", "pillow")
 
 
@@ -41,6 +47,7 @@ class RunFolder(Store):
     """Each part is read when it is first asked for."""
 
     temporary = False
+    discard: Callable[[], Any]  # removes a temporary folder early
     _pinned: tuple[int, int] | None = None
 
     @classmethod
@@ -60,23 +67,26 @@ class RunFolder(Store):
         """
         bench = {name: file.read_bytes() for name, file in scenario.measured if file}
         folder = cls(path.absolute()) if path else cls._temporary()
-        folder.write_machine(stimuli, parts, comparison=comparison)
         copies = {name: Path("measured", f"{name}.csv") for name in bench}
-        for name, copy in copies.items():
-            folder.write_bytes(copy.as_posix(), bench[name])
         board = {"file": Path("board.csv")} if scenario.patchboard.file else {}
         own_files = {
             "measured": scenario.measured.model_copy(update=copies),
             "patchboard": scenario.patchboard.model_copy(update=board),
         }
-        folder.write_scenario(scenario.model_copy(update=own_files), with_pairs=with_pairs)
+        pairs = pair_files(scenario) if with_pairs else {}
+        stored = with_own_pairs(scenario.model_copy(update=own_files), pairs)
+        folder._write_manifest(stimuli, settings=spelled_out(stored), comparison=comparison)
+        folder.write_machine(stimuli, parts)
+        for name, copy in copies.items():
+            folder.write_bytes(copy.as_posix(), bench[name])
+        folder.write_scenario(stored, pairs)
         return folder
 
     @classmethod
     def _temporary(cls, files: Mapping[str, bytes] | None = None) -> Self:
         folder = cls(Path(tempfile.mkdtemp(prefix="marki-")))
         folder.temporary = True
-        weakref.finalize(folder, shutil.rmtree, folder.path, ignore_errors=True)
+        folder.discard = weakref.finalize(folder, _remove, folder.path, os.getpid())
         for name, content in (files or {}).items():
             folder.write_bytes(name, content)
         return folder
@@ -104,20 +114,42 @@ class RunFolder(Store):
         """What the run's readers need, and so what no export may replace."""
         return [path for path in own_files(self.path) if path.suffix not in (".html", ".png")]
 
-    def write_machine(self, stimuli: Stimuli, parts: Parts, *, comparison: bool = False) -> None:
-        """Store the parts and the slides. First comes run.json, which makes the folder marki's."""
+    def continued(self) -> Self:
+        """A temporary copy of a finished run, for its record to go on."""
+        self._check_pin()
+        copy = self._temporary()
+        for path in own_files(self.path, "run"):
+            if path.name not in ("summary.json", "report.html"):
+                with replacing(copy.path / path.relative_to(self.path)) as draft:
+                    shutil.copyfile(path, draft)
+        copy._write_manifest(self.stimuli, comparison=False)
+        vars(copy).update(stimuli=self.stimuli, parts=self.parts)
+        return copy
+
+    def renew_model(self) -> None:
+        """For an unfinished run, once what is left of its record holds for this model."""
+        if self.manifest.model != MODEL_VERSION:
+            self._write_manifest(self.stimuli, model=MODEL_VERSION)
+
+    def _write_manifest(self, stimuli: Stimuli, **changes: Any) -> None:
+        """It comes first, since it makes the folder marki's."""
+        kept = {"model": MODEL_VERSION}
+        if (self.path / "run.json").exists():
+            kept = self.manifest.model_dump(include={"model", "comparison", "settings"})
         manifest = {
             "format": FORMAT_VERSION,
-            "model": MODEL_VERSION,
             "software": {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
             "recipe": dataclasses.asdict(stimuli.recipe),
             "has_test": bool(stimuli.test),
             "notes": stimuli.notes,
             "sha256": stimuli.sha256,
-            "comparison": comparison,
         }
-        self.write_json("run.json", manifest)
+        self.write_json("run.json", manifest | kept | changes)
         vars(self).pop("manifest", None)
+
+    def write_machine(self, stimuli: Stimuli, parts: Parts) -> None:
+        """Store the parts, the slides, and the two files that name their classes."""
+        self._write_manifest(stimuli)
         self.write_arrays("parts.npz", parts.arrays())
         self.write_arrays("train-slides.npz", stimuli.train.arrays())
         if stimuli.test:
@@ -137,7 +169,7 @@ class RunFolder(Store):
                 " print the folder they make."
             )
         with self.text("run.json") as text:
-            if (stored := json.loads(text)["format"]) > FORMAT_VERSION:
+            if (stored := checks.Versioned.read(text).format) > FORMAT_VERSION:
                 raise MarkiError(
                     f"{self.path} has format {stored}, and this marki reads up to"
                     f" {FORMAT_VERSION}. Upgrade marki."
@@ -145,6 +177,14 @@ class RunFolder(Store):
             manifest: checks.Manifest = checks.Manifest.read(text)
             checks.check_recipe(manifest.recipe)
             return manifest
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        """The settings that made the run. scenario.toml is a copy, which users may edit."""
+        if self.manifest.settings is None:
+            return super().scenario
+        with self._reading("run.json"):
+            return read_scenario(self.manifest.settings, folder=self.path)
 
     @property
     def model_changes(self) -> list[str]:
@@ -164,15 +204,14 @@ class RunFolder(Store):
 
     def check_whole(self) -> None:
         """Refuse a finished run whose machine or log is not the one that its summary is of."""
-        summary, machine = self.summary, self.machine()
+        summary, machine = self.summary, self.simulation()
         with self._reading("machine.npz"):
-            clock = machine.clock[0]
-            counts = clock["presentations"], clock["corrections"], clock["now_us"] / 1e6
+            counts = machine.presentations, machine.corrections, machine.now_us / 1e6
             stated = summary["presentations"], summary["corrections"], summary["machine_time_s"]
-            same = weights_sha256(machine, self.parts) == summary["weights_sha256"]
+            same = machine.weights_sha256 == summary["weights_sha256"]
             checks.require(
                 counts == stated and (same or self.model_changes),
-                "it is not the machine that summary.json describes",
+                "it is not the machine that summary.json and the settings describe",
             )
         if (logged := self.logged()) != summary["presentations"]:
             raise self._log_ends(logged)
@@ -207,9 +246,12 @@ class RunFolder(Store):
     @cached_property
     def parts(self) -> Parts:
         with self.arrays("parts.npz") as arrays:
-            if "noise_keys" not in arrays:  # format 1
-                arrays["noise_keys"] = noise_keys(self.scenario.seed)
-            checks.check_parts(parts := Parts.from_arrays(arrays), self.recipe)
+            expect("side", arrays["side"], "i", ())
+            leads = {field.name: arrays[field.name] for field in dataclasses.fields(Board)[1:]}
+            checks.check_board(
+                board := Board(int(arrays["side"]), **leads), arrays["code"], self.recipe
+            )
+            checks.check_parts(parts := Parts.from_arrays(arrays, self.scenario, board))
             return parts
 
     @cached_property
@@ -223,22 +265,35 @@ class RunFolder(Store):
             checks.check_slides(slides := Slides.from_arrays(arrays), self.recipe)
             return slides
 
-    def machine(self, name: str | None = "machine.npz") -> Machine:
-        """The machine as the run left it, or as in a checkpoint, or (with None) as it was built."""
-        machine = assemble(self.scenario, self.parts)
-        if name:
-            with self.arrays(name) as arrays:
-                checks.check_state(arrays, state(machine))
-                restore(machine, arrays)
-        return machine
+    @cached_property
+    def own_slides(self) -> Bytes:
+        """Those that a user's operator showed, besides the training slides."""
+        square = (self.recipe.side,) * 2
+        if not (self.path / "own-slides.npz").exists():
+            return np.zeros((0, *square), np.uint8)
+        with self.arrays("own-slides.npz") as arrays:
+            expect("light", arrays["light"], "u", (None, *square), 0, 255)
+            return arrays["light"].astype(np.uint8)
 
-    def checkpoints(self, until: float) -> Iterator[tuple[str, Machine]]:
-        """Those up to so many presentations, the latest first. A damaged one is passed over."""
-        for done, name in reversed(self.numbered("checkpoints").items()):
-            if done <= until:
-                with contextlib.suppress(MarkiError):
-                    if (machine := self.machine(name)).clock[0]["presentations"] == done:
-                        yield name, machine
+    @contextlib.contextmanager
+    def state(self, name: str = "machine.npz") -> Iterator[dict[str, Array]]:
+        """Open the machine as the run left it, or a checkpoint."""
+        with self.arrays(name) as arrays:
+            yield upgraded_state(arrays, self.parts) if "clock" in arrays else arrays
+
+    def simulation(
+        self, name: str | None = "machine.npz", journal: Sequence[Entry] = ()
+    ) -> Simulation:
+        """The machine of such a file, or (with None) as it was built."""
+        scenario, parts, on_switches = self.scenario, self.parts, self.recipe.on_switches
+        with self.state(name) if name else contextlib.nullcontext() as state:
+            return Simulation(
+                scenario, parts, on_switches=on_switches, state=state, journal=journal
+            )
+
+    def checkpoints(self, until: float) -> Iterator[tuple[int, str]]:
+        """Those up to so many presentations, the latest first."""
+        return (one for one in reversed(self.numbered("checkpoints").items()) if one[0] <= until)
 
     @cached_property
     def trace(self) -> Trace:
@@ -248,19 +303,27 @@ class RunFolder(Store):
                 end = arrays["presentation"][-1], arrays["time_us"][-1] / 1e6
                 stated = self.summary["presentations"], self.summary["machine_time_s"]
                 checks.require(end == stated, "it does not end where summary.json does")
-            time_s, weights_v = arrays["time_us"] / 1e6, arrays["wiper_uv"] / UV_PER_V
-            return Trace(time_s, arrays["presentation"], weights_v, *self.parts.ends)
+            return Trace.of_probe(arrays, *self.parts.ends)
 
     @cached_property
     def journal(self) -> list[Entry]:
         with self.text("journal.json") as text:
-            entries: list[Entry] = checks.Journal.read(f'{{"entries": {text}}}').entries
-            for entry in entries:
-                checks.check_entry(entry, self.parts)
+            entries = []
+            for row in checks.Journal.read(f'{{"entries": {text}}}').entries:
+                listed = isinstance(row.units, list)
+                units = Units.of(row.units) if listed else Units(**dict(row.units))
+                entries.append(entry := Entry(row.time_us, row.kind, units, row.value))
+                check_entry(entry, self.parts)
             return entries
 
     def write_journal(self, journal: Sequence[Entry]) -> None:
-        self.write_json("journal.json", [vars(entry) for entry in journal], indent=None)
+        def stored(units: Units) -> Any:
+            if len(units) <= _UNITS_LISTED:
+                return list(units)
+            return {"first": units.first, "bits": base64.b64encode(units.bits).decode()}
+
+        rows = [vars(entry) | {"units": stored(entry.units)} for entry in journal]
+        self.write_json("journal.json", rows, indent=None)
 
     @cached_property
     def scores(self) -> dict[str, Floats]:
@@ -282,7 +345,7 @@ class RunFolder(Store):
         with contextlib.suppress(MarkiError):
             while name := pieces.pop(count, None):
                 with self.arrays(name, only="procedure") as arrays:
-                    count += len(arrays["procedure"])
+                    count += arrays["procedure"].size
         return count
 
     def logs(self, first: int = 1, last: float = np.inf) -> Iterator[Log]:
@@ -295,7 +358,7 @@ class RunFolder(Store):
             with self.arrays(pieces[done]) as arrays:
                 log = Log.from_arrays(arrays)
                 checks.require(log.presentation[0] == done + 1, "it is another piece of the log")
-                checks.check_log(log, self.parts, len(self.stimuli.train))
+                checks.check_log(log, self.parts, len(self.stimuli.train), len(self.own_slides))
             done += len(log)
             yield log[(first <= log.presentation) & (log.presentation <= last)]
         if first <= last and done < last < np.inf:
@@ -306,3 +369,8 @@ class RunFolder(Store):
             f"{self.path / 'log'} lacks a piece, or has a damaged one, after presentation"
             f" {logged:,}. Restore it from a copy, or make the run again."
         )
+
+
+def _remove(path: Path, owner: int) -> None:
+    if os.getpid() == owner:  # a forked process has a copy of the object, but not of the folder
+        shutil.rmtree(path, ignore_errors=True)

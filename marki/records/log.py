@@ -7,9 +7,8 @@ from typing import Self
 import numpy as np
 
 from marki.common.arrays import Array, Bools, Bytes, Ints, expect
-from marki.hardware.banks import Machine
-from marki.hardware.codes import nearest_class
-from marki.hardware.operator import Tape, new_tape
+from marki.hardware.codes import nearest_class, rightness
+from marki.hardware.tape import OWN_SLIDES, Tape, new_tape
 
 
 @dataclass(frozen=True)
@@ -18,13 +17,14 @@ class Log:
 
     presentation: Ints
     start_us: Ints
-    slide: Ints  # index into the training slides
+    slide: Ints  # index into the training slides, or from OWN_SLIDES into a user's own
     taught: Ints  # the class that the operator took it for
     procedure: Bytes
+    pause_us: Ints
     pulse_us: Ints
     answer: Ints  # the class nearest the meters
     lamps: Bools  # (row, R-unit)
-    correction: Ints  # (row, R-unit): +1, -1 or 0
+    drive: Array  # (row, R-unit): from -1 to 1; bytes where all are whole
 
     def __len__(self) -> int:
         return len(self.presentation)
@@ -32,54 +32,71 @@ class Log:
     def __getitem__(self, rows: slice | Bools) -> Self:
         return type(self)(*(column[rows] for column in vars(self).values()))
 
+    @property
+    def correction(self) -> Ints:
+        """(row, R-unit): +1, -1 or 0."""
+        return np.sign(self.drive).astype(np.int8)
+
+    def outcomes(self, labels: Ints, code: Bools) -> tuple[Bools, Bools, Bools]:
+        """Which rows were corrected, right by meters, and right by lamps."""
+        own = self.slide >= OWN_SLIDES
+        labels = np.where(own, self.taught, labels.take(self.slide, mode="clip"))
+        by_meters, by_lamps = rightness(self.answer, self.lamps, code, labels)
+        return np.asarray(self.drive.any(axis=1)), by_meters, by_lamps & (labels >= 0)
+
     @classmethod
     def of(cls, tape: Tape, code: Bools, *, last: int) -> Self:
         """The log of a played tape that ended with presentation number `last`."""
+        whole = tape.drive.astype(np.int8)
         return cls(
             np.arange(last - len(tape.slide), last) + 1,
-            tape.start_us,
-            tape.slide,
-            tape.taught,
-            tape.procedure,
+            *(tape.start_us, tape.slide, tape.taught, tape.procedure, tape.pause_us),
             tape.pulse_us.astype(np.int32),
             nearest_class(tape.meter_v, code).astype(np.int32),
             tape.meter_v > 0,
-            tape.correction,
+            whole if np.array_equal(whole, tape.drive) else tape.drive,
         )
 
     @classmethod
     def joined(cls, logs: Sequence[Self]) -> Self:
         return cls(*(np.concatenate([getattr(log, f.name) for log in logs]) for f in fields(cls)))
 
-    def tape(self, machine: Machine, *, keep_activity: bool = False) -> Tape:
-        """A tape that asks for these presentations again."""
-        return new_tape(
-            machine,
-            self.slide,
-            taught=self.taught,
-            procedure=self.procedure,
-            pulse_us=self.pulse_us,
-            start_us=self.start_us,
-            keep_activity=keep_activity,
-        )
+    def tape(self) -> Tape:
+        """A tape that asks for these presentations and these very corrections again."""
+        columns = ("taught", "procedure", "start_us", "pause_us", "pulse_us", "drive")
+        return new_tape(self.slide, self.lamps.shape[1], **{c: getattr(self, c) for c in columns})
 
     def arrays(self) -> dict[str, Array]:
-        """For storage: the numbering as its start, and lamps and corrections as bits."""
+        """For storage: the numbering as its start, and lamps and directions as bits."""
         arrays = vars(self).copy()
-        first, lamps, correction = map(arrays.pop, ("presentation", "lamps", "correction"))
-        bits = np.packbits([lamps, correction > 0, correction < 0])
+        first, lamps, drive = map(arrays.pop, ("presentation", "lamps", "drive"))
+        if drive.dtype != np.int8:
+            arrays["sizes"] = np.abs(drive[drive != 0])
+        if not self.pause_us.any():
+            del arrays["pause_us"]
+        bits = np.packbits([lamps, drive > 0, drive < 0])
         return arrays | {"first": first[0], "r_units": np.array(lamps.shape[1]), "bits": bits}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
+        expect("slide", arrays["slide"], "i", (None,))
+        expect("r_units", arrays["r_units"], "i", (), 1)
         rows, r_units = len(arrays["slide"]), int(arrays["r_units"])
         expect("bits", arrays["bits"], "u", (-(-3 * rows * r_units // 8),))
         expect("first", arrays["first"], "i", ())
-        bits = np.unpackbits(arrays["bits"], count=3 * rows * r_units).view(np.int8)
+        bits = np.unpackbits(arrays["bits"].astype(np.uint8), count=3 * rows * r_units).view(
+            np.int8
+        )
         lamps, up, down = bits.reshape(3, rows, r_units)
+        drive: Array = up - down
+        if "sizes" in arrays:
+            expect("sizes", arrays["sizes"], "f", (int(np.count_nonzero(drive)),), 0, 1)
+            drive = drive.astype(np.float64)
+            drive[drive != 0] *= arrays["sizes"]
+        columns = {"pause_us": np.zeros(rows, np.int64), **arrays}
         return cls(
             presentation=arrays["first"] + np.arange(rows),
             lamps=lamps.astype(np.bool_),
-            correction=up - down,
-            **{field.name: arrays[field.name] for field in fields(cls)[1:-2]},
+            drive=drive,
+            **{field.name: columns[field.name] for field in fields(cls)[1:-2]},
         )

@@ -9,9 +9,8 @@ from marki import limits
 from marki.common.arrays import Floats, Ints
 from marki.common.files import replacing
 from marki.errors import MarkiError
-from marki.hardware.banks import Machine
-from marki.hardware.device import UV_PER_V
 from marki.hardware.parts import Parts
+from marki.hardware.snapshot import Snapshot
 from marki.settings.scenario import Scenario
 
 _AMPLIFIER_GAIN = 1e10
@@ -19,7 +18,7 @@ _SHORT_OHM = 1e-6  # SPICE has no resistor of zero ohms
 
 
 def write_netlist(
-    path: Path, scenario: Scenario, parts: Parts, reading: Machine, r_units: Ints
+    path: Path, scenario: Scenario, parts: Parts, reading: Snapshot, r_units: Ints
 ) -> None:
     """`reading` is the machine as its lamps were read."""
     if (count := parts.wired[r_units].sum()) > limits.SPICE_POTENTIOMETERS:
@@ -43,37 +42,37 @@ def write_netlist(
         draft.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
-def _cells(scenario: Scenario, parts: Parts, reading: Machine) -> Iterator[str]:
+def _cells(scenario: Scenario, parts: Parts, reading: Snapshot) -> Iterator[str]:
     yield "\n* Each photocell, at the resistance it has reached, over its load resistor."
     yield f"Vsupply supply 0 {scenario.camera.supply_v:.12g}"
-    for cell, siemens in enumerate(reading.scratch.siemens):
+    for cell, siemens in enumerate(reading.cell_siemens):
         node = "cell_r{}c{}".format(*divmod(cell, parts.board.side))
         yield f"R{node} supply {node} {1 / max(siemens, 1e-15):.12g}"
         yield f"Rload_{node} {node} 0 {scenario.camera.load_kohm:.12g}k"
 
 
-def _r_unit(scenario: Scenario, parts: Parts, reading: Machine, r: int) -> Iterator[str]:
-    settings, pots = scenario.potentiometers, reading.pots
+def _r_unit(scenario: Scenario, parts: Parts, reading: Snapshot, r: int) -> Iterator[str]:
+    settings, (a_unit, r_unit) = scenario.potentiometers, parts.ends
     summing, track_ohm = f"{settings.summing_kohm:.12g}k", 1000 * parts.track_curve[1, -1]
     yield f"\n* R-unit {r}. A firing A-unit switches its summing resistor from ground to sum{r}."
-    wired = np.flatnonzero(parts.wired[r])
-    angle_deg = _wiper_angle_deg(scenario, reading, pots.shaft_uv[r, wired])
+    pots = np.flatnonzero(r_unit == r)
+    angle_deg = _wiper_angle_deg(scenario, reading.shaft_v[pots], reading.stop_v)
     lower_ohm = 1000 * np.interp(angle_deg, *parts.track_curve)
-    for a, angle, lower in zip(wired.tolist(), angle_deg, lower_ohm, strict=True):
+    for pot, a, angle, lower in zip(pots, a_unit[pots], angle_deg, lower_ohm, strict=True):
         wiper = f"a{a}_r{r}"
         if -1e-9 <= angle <= settings.travel_deg + 1e-9:
             yield f"Rupper_{wiper} plus {wiper} {max(track_ohm - lower, _SHORT_OHM):.12g}"
             yield f"Rlower_{wiper} {wiper} minus {max(lower, _SHORT_OHM):.12g}"
         else:
             yield "* With no end stop this shaft has left its track, so a source stands in."
-            yield f"V{wiper} {wiper} 0 {pots.wiper_uv[r, a] / UV_PER_V:.12g}"
-        if pots.disconnected[r, a]:
+            yield f"V{wiper} {wiper} 0 {reading.weights_v[pot]:.12g}"
+        if reading.broken["open-wiper"][pot]:
             yield f"* The wiper of {wiper} is open."
             continue
         output = wiper if settings.wiper_loading else f"{wiper}_buffered"
         if not settings.wiper_loading:
             yield f"E{wiper} {output} 0 {wiper} 0 1"
-        yield f"Rsum_{wiper} {output} {f'sum{r}' if reading.a_relays.firing[a] else 0} {summing}"
+        yield f"Rsum_{wiper} {output} {f'sum{r}' if reading.firing[a] else 0} {summing}"
     yield f"* The summing amplifier with its offset, and an inverter that drives meter{r}."
     yield f"Voffset{r} offset{r} 0 {parts.offset_v[r]:.12g}"
     yield f"Roffset{r} offset{r} sum{r} {summing}"
@@ -82,12 +81,11 @@ def _r_unit(scenario: Scenario, parts: Parts, reading: Machine, r: int) -> Itera
     yield f"Einverter{r} meter{r} 0 0 inverted{r} 1"
 
 
-def _wiper_angle_deg(scenario: Scenario, reading: Machine, shaft_uv: Ints) -> Floats:
+def _wiper_angle_deg(scenario: Scenario, shaft_v: Floats, stop_v: float) -> Floats:
     """From the lower stop to where each wiper touches: the nearest turn of wire."""
     settings = scenario.potentiometers
-    from_centre = shaft_uv / (2 * settings.range_v * UV_PER_V)
+    from_centre = shaft_v / (2 * settings.range_v)
     if settings.wire_wound:
         on_wire = np.rint(from_centre * settings.wire_turns) / settings.wire_turns
-        at_stop = np.abs(shaft_uv) == reading.pots.spec[0]["stop_uv"]
-        from_centre = np.where(at_stop, from_centre, on_wire)
+        from_centre = np.where(np.abs(shaft_v) == stop_v, from_centre, on_wire)
     return (from_centre + 0.5) * settings.travel_deg

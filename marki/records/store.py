@@ -6,7 +6,7 @@ import json
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -22,12 +22,25 @@ from marki.settings.loading import PAIR_FILES, read_scenario
 from marki.settings.scenario import Scenario
 from marki.settings.stored import to_toml
 
-# What json, zipfile, numpy and our own constructors raise when a file is not what it should be.
+# What json, zipfile, numpy and our own checks raise when a file is not what it should be.
 _DAMAGE = (
-    *(OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, RuntimeError),
-    OverflowError,
-    *(zipfile.BadZipFile, zlib.error),
+    *(OSError, EOFError, ValueError, LookupError, OverflowError, RecursionError),
+    *(zipfile.BadZipFile, zlib.error, NotImplementedError),
 )
+
+
+def pair_files(scenario: Scenario) -> dict[str, Path]:
+    named = {role: getattr(scenario.data, role) for role in PAIR_FILES}
+    return {
+        r: path
+        for r, path in named.items()
+        if path and path.name == PAIR_FILES[r] and path.exists()
+    }
+
+
+def with_own_pairs(scenario: Scenario, roles: Iterable[str]) -> Scenario:
+    data = scenario.data.model_copy(update={role: Path(PAIR_FILES[role]) for role in roles})
+    return scenario.model_copy(update={"data": data})
 
 
 @dataclass
@@ -41,15 +54,11 @@ class Store:
             path.stat()  # a missing file is damage, not the name of a bundled scenario
             return read_scenario(path)
 
-    def write_scenario(self, scenario: Scenario, *, with_pairs: bool = True) -> None:
-        copies = {}
-        for role, name in PAIR_FILES.items() if with_pairs else ():
-            if (source := getattr(scenario.data, role)) and source.name == name and source.exists():
-                with replacing(self.path / name) as draft:
-                    shutil.copyfile(source, draft)
-                copies[role] = Path(name)
-        data = scenario.data.model_copy(update=copies)
-        self.write_text("scenario.toml", to_toml(scenario.model_copy(update={"data": data})))
+    def write_scenario(self, scenario: Scenario, pairs: Mapping[str, Path]) -> None:
+        for role, source in pairs.items():
+            with replacing(self.path / PAIR_FILES[role]) as draft:
+                shutil.copyfile(source, draft)
+        self.write_text("scenario.toml", to_toml(with_own_pairs(scenario, pairs)))
 
     def write_text(self, name: str, text: str) -> None:
         with replacing(self.path / name) as draft:
@@ -78,6 +87,8 @@ class Store:
         with self._reading(name) as path:
             with zipfile.ZipFile(path) as archive:
                 # np.load would believe an array's header before zipfile has checked the sum.
+                if any(member.flag_bits & 1 for member in archive.infolist()):
+                    raise ValueError("it is encrypted")
                 arrays = {
                     member.removesuffix(".npy"): read_array(io.BytesIO(archive.read(member)))
                     for member in ([f"{only}.npy"] if only else archive.namelist())

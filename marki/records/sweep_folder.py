@@ -10,9 +10,9 @@ from typing import Any, Self
 
 from marki.common.interruption import ctrl_c_held
 from marki.errors import MarkiError
-from marki.records.checks import Count, Document, Summary
+from marki.records.checks import Count, Document, Summary, Versioned
 from marki.records.destination import kind_of, latest, own_files
-from marki.records.store import Store
+from marki.records.store import Store, pair_files
 from marki.settings.scenario import Scenario
 from marki.settings.stored import to_toml
 
@@ -52,7 +52,7 @@ class SweepFolder(Store):
     @cached_property
     def manifest(self) -> SweepManifest:
         with self.text("sweep.json") as text:
-            if json.loads(text)["format"] > FORMAT_VERSION:
+            if Versioned.read(text).format > FORMAT_VERSION:
                 raise MarkiError(f"{self.path} was written by a later marki. Upgrade marki.")
             manifest: SweepManifest = SweepManifest.read(text)
             return manifest
@@ -86,7 +86,7 @@ class SweepFolder(Store):
         """Begin or go on with a sweep, and yield the function that writes runs down."""
         with ctrl_c_held():
             self.write_json("sweep.json", {"format": FORMAT_VERSION, **manifest, "finished": False})
-            self.write_scenario(scenario)
+            self.write_scenario(scenario, pair_files(scenario))
             self.write_text("runs.jsonl", _lines(finished))
         with (self.path / "runs.jsonl").open("a", encoding="utf-8") as log:
             try:

@@ -1,17 +1,18 @@
 """Weight traces: every potentiometer's voltage at the recorded instants."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from marki.common.arrays import Bools, Floats, Ints
+from marki.common.arrays import Array, Bools, Floats, Ints
 from marki.common.files import refuse_to_replace, replacing
 from marki.common.sheets import write_sheet
 from marki.errors import MarkiError
+from marki.hardware.device import UV_PER_V
 
 Units = int | Iterable[int] | None
 """One unit's number, several, or None for all."""
@@ -27,6 +28,11 @@ class Trace:
     a_unit: Ints  # of each potentiometer
     r_unit: Ints
     inputs: Sequence[Path] = field(default=(), kw_only=True)  # files that no export may replace
+
+    @staticmethod
+    def of_probe(rows: Mapping[str, Array], a_unit: Ints, r_unit: Ints) -> "Trace":
+        time_s, weights_v = rows["time_us"] / 1e6, rows["wiper_uv"] / UV_PER_V
+        return Trace(time_s, rows["presentation"], weights_v, a_unit, r_unit)
 
     @property
     def names(self) -> list[str]:
@@ -82,6 +88,10 @@ def _among(ends: Ints, wanted: Units, kind: str) -> Bools:
     if wanted is None:
         return np.ones(len(ends), np.bool_)
     numbers = np.array(list(wanted) if isinstance(wanted, Iterable) else [wanted])
+    if numbers.dtype == np.bool_:
+        raise MarkiError(
+            f"Give the {kind}s' numbers, such as np.flatnonzero(mask), and not a mask."
+        )
     if len(missing := np.setdiff1d(numbers, ends)):
         raise MarkiError(
             f"There is no {kind} {missing[0]} here, only {ends.min()} to {ends.max()}."

@@ -15,6 +15,13 @@ Scaling = Literal["auto", "none", "standardise"]
 Normalisation = Literal[Scaling, "centre", "decorrelate", "equalise"]
 Row = Literal["ideal", "perceptron", "lms", "lms-full", "gradient-descent", "backprop"]
 
+_RAW = Need(
+    'with learners.inputs = "columns", for none and standardise',
+    lambda setup: (
+        setup.scenario.learners.inputs == "columns"
+        or setup.table.normalise not in get_args(Scaling)
+    ),
+)
 _HIDDEN = Need("with a hidden layer", lambda setup: bool(setup.table.hidden))
 
 
@@ -55,7 +62,7 @@ class Perceptron(Section):
         ge=1,
         le=limits.EPOCHS,
     )
-    normalise: Scaling = setting("auto", _SCALING)
+    normalise: Scaling = setting("auto", _SCALING, needs=[_RAW])
 
 
 class GradientDescent(Section):
@@ -85,7 +92,7 @@ class GradientDescent(Section):
     gradient_norm: float | None = setting(
         None, "Stop once the gradient over the whole set is shorter than this", gt=0
     )
-    normalise: Scaling = setting("auto", _SCALING)
+    normalise: Scaling = setting("auto", _SCALING, needs=[_RAW])
 
 
 class Lms(GradientDescent):
@@ -146,7 +153,9 @@ class Backprop(Lms):
         ],
     )
     normalise: Normalisation = setting(  # type: ignore[assignment]
-        "auto", f"{_SCALING}. Of centre, decorrelate and equalise, each includes those before it"
+        "auto",
+        f"{_SCALING}. Of centre, decorrelate and equalise, each includes those before it",
+        needs=[_RAW],
     )
 
 

@@ -52,12 +52,12 @@ def load_scenario(source: ScenarioSource, overrides: Overrides | None = None) ->
     return scenario
 
 
-def read_scenario(source: ScenarioSource) -> Scenario:
+def read_scenario(source: ScenarioSource, *, folder: Path = Path()) -> Scenario:
     """A scenario whose values are each allowed, though they may not make a run together."""
     if isinstance(source, Scenario):
         return source
     if isinstance(source, Mapping):
-        return _from_tables(source, Path(), "")
+        return _from_tables(source, folder, "")
     path = _find(source)
     return _from_tables(_read_toml(path), path.parent, f"{path}: ")
 
@@ -189,6 +189,11 @@ def _from_tables(given: Mapping[str, Any], folder: Path, place: str) -> Scenario
             scenario, [k for k in imperfect_keys() if version == 1 or _is_default(scenario, k)]
         )
     if version == 1:
+        if scenario.learners.inputs == "columns":  # they were never scaled
+            rules = ("perceptron", "gradient_descent", "lms")
+            scenario = overridden(scenario, {f"learners.{r}.normalise": "none" for r in rules})
+        learners = [key for key in unused_settings(scenario) if key.startswith("learners.")]
+        scenario = _without(scenario, learners)
         for part, file in tables.get("measured", {}).items():  # as Windows stored it
             if file == f"measured\\{part}.csv" and getattr(scenario.measured, part):
                 scenario = overridden(

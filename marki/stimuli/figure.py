@@ -46,7 +46,7 @@ _GATHERINGS = 32  # a dotted line is gathered a few dots at a time
 # A mark is a connected patch of ink. Its pixels are a stretch of one long list.
 _PLACE = ("first", "end", "top", "bottom", "left", "right", "extent")
 _NATURE = ("peak", "rim", "outer", "kept")  # its strongest ink, and its pixels on the picture's rim
-_MARK = np.dtype([(name, np.int64) for name in _PLACE + _NATURE])
+_MARK = np.dtype((np.record, [(name, np.int64) for name in _PLACE + _NATURE]))
 
 
 @compiled
@@ -226,7 +226,7 @@ def _trace(ink: Bytes, threshold: int, marks: Array, pixels: Array) -> int:
                 for v in range(max(y - 1, 0), min(y + 2, rows)):
                     for u in range(max(x - 1, 0), min(x + 2, columns)):
                         if ink[v, u] > threshold:
-                            pixels[end] = v << 32 | u << 8 | ink[v, u]
+                            pixels[end] = v << 32 | u << 8 | np.int64(ink[v, u])
                             ink[v, u] = 0
                             end += 1
                 if done == end:

@@ -2,8 +2,10 @@
 
 from marki.common.arrays import Floats
 from marki.hardware.device import UV_PER_V
+from marki.hardware.motors import travel
 from marki.hardware.parts import Parts
-from marki.hardware.potentiometers import travel, uv_per_degree
+from marki.hardware.potentiometers import uv_per_degree
+from marki.settings.catalogue import catalogue
 from marki.settings.scenario import Scenario
 
 _USUAL_PULSE_MS, _USUAL_FINAL_SHARE = 500.0, 0.03
@@ -32,10 +34,15 @@ def pulse_us(scenario: Scenario, parts: Parts, epoch: int = 0) -> int:
 
 
 def rated_deg(scenario: Scenario, parts: Parts, pulse_us: int, *, up: bool = True) -> float:
-    """What a pulse asks of a motor: its speed times the length, or what was measured."""
-    if not scenario.measured.motor_travel:
-        return scenario.potentiometers.speed_deg_per_s * pulse_us / 1e6
-    return travel_deg(parts, pulse_us, up=up)
+    """What a pulse asks of a motor: its speed times the length, or what was measured.
+
+    The usual lag is one of the imperfections, but a longer one is allowed for.
+    """
+    if scenario.measured.motor_travel:
+        return travel_deg(parts, pulse_us, up=up)
+    pots, usual_ms = scenario.potentiometers, catalogue()["potentiometers.start_lag_ms"].default
+    allowed_us = 1000 * max(pots.start_lag_ms - float(usual_ms), 0)
+    return pots.speed_deg_per_s * max(pulse_us - allowed_us, 0) / 1e6
 
 
 def travel_deg(parts: Parts, pulse_us: int, *, up: bool = True) -> float:

@@ -1,134 +1,102 @@
-"""How well a machine does. It is always a twin that is tested, so testing changes nothing."""
+"""Showing slides to a machine without teaching it. It is a copy that looks, so nothing changes."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from marki.common.arrays import Bytes, Floats, Ints
+from marki.common.arrays import Bools, Bytes, Floats, Ints
 from marki.common.random_streams import stream
-from marki.hardware.banks import Machine, twin, weights_sha256
-from marki.hardware.codes import lamps_right, nearest_class
-from marki.hardware.journal import effective_us
-from marki.hardware.operator import Tape, build_operator, new_tape
-from marki.hardware.parts import Parts
+from marki.hardware.codes import accuracy
 from marki.hardware.simulation import Simulation
-from marki.settings.scenario import Scenario
+from marki.hardware.snapshot import Snapshot
+from marki.hardware.tape import OWN_SLIDES, new_tape
 from marki.training.schedule import learning_rate_v
 from marki.training.trainer import Trainer
 
-_FRESH_NOISE = 2**40  # a presentation number that no training reaches
-LONG_LOOK_US = 10**11  # a thousand times the slowest cell's lag
+_VALUES_PER_TAPE = 2**18
 
 
-def examine(
-    scenario: Scenario,
-    parts: Parts,
-    machine: Machine,
+class Readings(NamedTuple):
+    """A row for each slide. The patterns are packed low bit first, and empty unless asked for."""
+
+    meter_v: Floats
+    lit: Bytes
+    activity: Bytes
+
+
+def look(
+    simulation: Simulation,
     light: Bytes,
     *,
-    on_switches: bool,
-    keep_activity: bool = False,
-) -> Tape:
-    """Show each slide once at the training exposure, and return the rows in the slides' order.
+    settled: bool = False,
+    lit: bool = False,
+    activity: bool = False,
+) -> Readings:
+    """Show each slide once, at the training exposure or until all has `settled`.
 
-    They are shown shuffled: in a tray sorted by class, the ghost of the last slide would help.
+    The first way they are shuffled: in a tray sorted by class, the ghost of the last slide would
+    help. The second way each follows darkness, so that it does not depend on the others.
     """
-    order = stream(scenario.seed, "examination").permutation(len(light))
-    simulation = copy_to_look(scenario, parts, machine, light, on_switches)
-    tape = _look(simulation, order, keep_activity)
-    back = np.argsort(order)
-    return Tape._make(column[back] for column in tape)
+    twin, parts = _copy_with(simulation, light, settled), simulation.parts
+    r_units, a_units = parts.wired.shape
+    widths = {"cells": len(parts.cell_gain) if lit else 0, "a_units": a_units if activity else 0}
+    readings = Readings(
+        np.empty((len(light), r_units)),
+        *(np.empty((len(light), -(-width // 8)), np.uint8) for width in widths.values()),
+    )
+    order = stream(simulation.scenario.seed, "examination").permutation(len(light))
+    step = max(_VALUES_PER_TAPE // (r_units + sum(widths.values()) // 64), 64)
+    for rows in (order[first : first + step] for first in range(0, len(order), step)):
+        twin.play(tape := new_tape(_after_darkness(rows) if settled else rows, r_units, **widths))  # type: ignore[arg-type]
+        for name, column in readings._asdict().items():
+            column[rows] = getattr(tape, name)[1::2] if settled else getattr(tape, name)
+    return readings
 
 
-def settled_look(
-    scenario: Scenario, parts: Parts, machine: Machine, light: Bytes, *, on_switches: bool
-) -> Machine:
-    """A twin that has had darkness and then one slide for as long as it needs.
-
-    So long a look averages the noise away, and forgets all that was shown before.
-    """
-    return _settle(scenario, parts, machine, light[None], on_switches)[0]
+def settled_snapshot(simulation: Simulation, light: Bytes) -> Snapshot:
+    """Every device, after a settled look at one slide."""
+    twin = _copy_with(simulation, light[None], settled=True)
+    twin.play(new_tape(_after_darkness(np.arange(1)), len(twin.parts.offset_v)))
+    return twin.snapshot()
 
 
-def settled_readings(
-    scenario: Scenario,
-    parts: Parts,
-    machine: Machine,
-    light: Bytes,
-    *,
-    on_switches: bool,
-    keep_activity: bool = False,
-) -> Tape:
-    """A row for a `settled_look` at each slide."""
-    tape = _settle(scenario, parts, machine, light, on_switches, keep_activity)[1]
-    return Tape._make(column[1::2] for column in tape)
+def unpacked(patterns: Bytes, count: int) -> Bools:
+    return np.unpackbits(patterns, axis=-1, count=count, bitorder="little").view(np.bool_)
 
 
-def _settle(
-    scenario: Scenario,
-    parts: Parts,
-    machine: Machine,
-    light: Bytes,
-    on_switches: bool,
-    keep_activity: bool = False,
-) -> tuple[Machine, Tape]:
-    tray = np.concatenate([np.zeros((1, *light.shape[1:]), np.uint8), light])
-    simulation = copy_to_look(scenario, parts, machine, tray, on_switches)
-    simulation.operator.spec[0]["exposure_us"] = LONG_LOOK_US
-    machine = simulation.machine
-    machine.cells.spec[0]["noise_v"] = machine.r_units.spec[0]["noise_v"] = 0
-    darkness_first = np.outer(np.arange(1, len(tray)), [0, 1]).ravel()
-    return machine, _look(simulation, darkness_first, keep_activity)
+def _copy_with(simulation: Simulation, light: Bytes, settled: bool) -> Simulation:
+    twin = simulation.copy_to_test(settled=settled)
+    twin.load(light, own=np.zeros((1, len(twin.parts.cell_gain)), np.uint8))
+    return twin
 
 
-def copy_to_look(
-    scenario: Scenario, parts: Parts, machine: Machine, light: Bytes, on_switches: bool
-) -> Simulation:
-    machine = twin(machine)
-    machine.clock[0]["presentations"] = _FRESH_NOISE
-    machine.pots.spec[0]["decay_per_us"] = 0  # the score is of the weights as they stand
-    operator = build_operator(scenario.training, parts.code, light, on_switches)
-    simulation = Simulation(scenario, parts, machine, operator)
-    simulation.fast_forward = True
-    return simulation
-
-
-def _look(simulation: Simulation, order: Ints, keep_activity: bool = False) -> Tape:
-    tape = new_tape(simulation.machine, order, keep_activity=keep_activity)
-    simulation.play(tape)
-    return tape
+def _after_darkness(slides: Ints) -> Ints:
+    return np.column_stack([np.full(len(slides), OWN_SLIDES), slides]).ravel()
 
 
 def score(trainer: Trainer) -> tuple[dict[str, Any], dict[str, Floats]]:
     """A run's summary, and the meters that each training and test slide gave."""
-    scenario, parts, machine = trainer.scenario, trainer.parts, trainer.machine
-    stimuli, clock = trainer.stimuli, trainer.machine.clock[0]
-    on_switches = stimuli.recipe.on_switches
-    summary: dict[str, Any] = {"title": scenario.title, "classes": stimuli.recipe.classes}
+    scenario, parts, simulation = trainer.scenario, trainer.parts, trainer.simulation
+    summary: dict[str, Any] = {"title": scenario.title, "classes": trainer.stimuli.recipe.classes}
     meters = {}
-    for name, slides in (("train", stimuli.train), ("test", stimuli.test)):
-        by_meters = by_lamps = None
+    for name, slides in (("train", trainer.stimuli.train), ("test", trainer.stimuli.test)):
+        shares: tuple[float | None, ...] = None, None
         if slides:
-            meter_v = examine(
-                scenario, parts, machine, slides.light, on_switches=on_switches
-            ).meter_v
-            by_meters = float((nearest_class(meter_v, parts.code) == slides.labels).mean())
-            by_lamps = float(lamps_right(meter_v, parts.code[slides.labels]).mean())
-            meters[name] = meter_v
-        summary |= {f"{name}_accuracy": by_meters, f"{name}_lamp_accuracy": by_lamps}
-    journal = trainer.simulation.journal
+            meters[name] = look(simulation, slides.light).meter_v
+            shares = accuracy(meters[name], parts.code, slides.labels)
+        summary[f"{name}_accuracy"], summary[f"{name}_lamp_accuracy"] = shares
+    to_come = [simulation.effective_us(entry) > simulation.now_us for entry in simulation.journal]
+    to_come += [fault.after_training and not trainer.has_ended for fault in scenario.faults]
     return summary | {
         "epochs": len(trainer.epochs),
-        "presentations": int(clock["presentations"]),
-        "corrections": int(clock["corrections"]),
-        "machine_time_s": int(clock["now_us"]) / 1e6,
+        "presentations": simulation.presentations,
+        "corrections": simulation.corrections,
+        "machine_time_s": simulation.now_us / 1e6,
         "train_wall_s": trainer.wall_s,
         "learning_rate": learning_rate_v(scenario, parts),
         "a_units": len(parts.board.threshold),
         "r_units": parts.code.shape[1],
         "potentiometers": len(parts.motor_gain),
-        "journal_entries_not_reached": sum(
-            effective_us(entry, machine) > int(clock["now_us"]) for entry in journal
-        ),
-        "weights_sha256": weights_sha256(machine, parts),
+        "journal_entries_not_reached": sum(to_come),
+        "weights_sha256": simulation.weights_sha256,
     }, meters

@@ -1,20 +1,20 @@
 """The training programme: which slide comes next, with what pulse, and when to stop."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from marki.common.arrays import Array, Ints
+from marki.common.arrays import Array, Ints, expect
 from marki.common.random_streams import stream
-from marki.hardware.banks import assemble, restore
-from marki.hardware.codes import lamps_right, nearest_class
 from marki.hardware.faults import late_faults, timed_faults
-from marki.hardware.journal import effective_us
-from marki.hardware.operator import Procedure, Tape, build_operator, new_tape
+from marki.hardware.journal import Entry
 from marki.hardware.parts import Parts
-from marki.hardware.probe import attach_probe
-from marki.hardware.simulation import Simulation
+from marki.hardware.rules import Procedure
+from marki.hardware.simulation import Simulation, Steps
+from marki.hardware.tape import Tape, new_tape
+from marki.records.log import Log
+from marki.records.recorder import Recorder
 from marki.settings.scenario import Scenario
 from marki.stimuli.slides import Stimuli
 from marki.training.schedule import pulse_us
@@ -42,8 +42,8 @@ def lessons(scenario: Scenario, labels: Ints, classes: int, epoch: int) -> tuple
 class Trainer:
     """Takes a machine through its epochs, a tape at a time.
 
-    `checkpoint` goes on from a stored state. `traced` attaches the weight probe, and
-    `keep_activity` has each tape hold the A-patterns.
+    It goes on from a `stored` state if there is one. With `keep_activity`, each tape holds the
+    A-patterns. Give it a `recorder` to have everything written down.
     """
 
     def __init__(
@@ -52,43 +52,57 @@ class Trainer:
         stimuli: Stimuli,
         parts: Parts,
         *,
-        checkpoint: Mapping[str, Array] | None = None,
-        traced: bool = False,
+        stored: Mapping[str, Array] | None = None,
+        journal: Sequence[Entry] | None = None,
         keep_activity: bool = False,
     ) -> None:
-        self.scenario = scenario
-        self.stimuli, self.parts, self.keep_activity = stimuli, parts, keep_activity
-        self.machine = assemble(scenario, parts)
-        self.epochs: list[list[int]] = []  # a row of TALLIES each; the last may be unfinished
-        self.wall_s = 0.0
-        if checkpoint:
-            restore(self.machine, checkpoint)
-            self.epochs, self.wall_s = checkpoint["epochs"].tolist(), float(checkpoint["wall_s"])
-        self._lessons: tuple[int, Ints, Ints] | None = None
-
-        on_switches = stimuli.recipe.on_switches
+        self.scenario, self.stimuli, self.keep_activity = scenario, stimuli, keep_activity
         self.simulation = Simulation(
             scenario,
             parts,
-            self.machine,
-            build_operator(scenario.training, parts.code, stimuli.train.light, on_switches),
-            journal=timed_faults(scenario, parts),
-            probe=attach_probe(self.machine, parts, scenario.simulation.trace_values * traced),
+            on_switches=stimuli.recipe.on_switches,
+            state=stored,
+            journal=timed_faults(scenario, parts) if journal is None else journal,
         )
-        self.simulation.play(new_tape(self.machine, np.arange(0)))  # compiles, off the stopwatch
+        self.simulation.load(stimuli.train.light)
+        self.recorder: Recorder | None = None
+        self.epochs: list[list[int]] = []  # a row of TALLIES each; the last may be unfinished
+        self.first_epoch = 0  # of the present course, which begins again with long pulses
+        self.has_ended = False  # some course has, so the faults that wait for that are in
+        self.wall_s = 0.0
+        self._lessons: tuple[int, Ints, Ints] | None = None
+        if stored and "epochs" in stored:
+            self._restore(stored)
+        self.simulation.copy().play(self.new_tape(np.arange(0)))  # compiles, off the stopwatch
+
+    @property
+    def parts(self) -> Parts:
+        return self.simulation.parts
 
     @property
     def progress(self) -> dict[str, Array]:
         """What a checkpoint needs besides the machine."""
         epochs = np.array(self.epochs, np.int64).reshape(-1, len(TALLIES))
-        return {"epochs": epochs, "wall_s": np.array(self.wall_s)}
+        names = ("first_epoch", "has_ended", "wall_s")
+        return {"epochs": epochs} | {name: np.array(getattr(self, name)) for name in names}
+
+    def _restore(self, stored: Mapping[str, Array]) -> None:
+        stored = self.progress | dict(stored)
+        expect("epochs", stored["epochs"], "i", (None, len(TALLIES)), 0)
+        expect("epochs", stored["epochs"][:, 0], "i", (None,), 1)
+        expect("first_epoch", stored["first_epoch"], "i", (), 0, len(stored["epochs"]))
+        expect("has_ended", stored["has_ended"], "b", ())
+        expect("wall_s", stored["wall_s"], "f", (), 0, 1e9)
+        for name in self.progress:
+            setattr(self, name, stored[name].tolist())
 
     @property
     def position(self) -> tuple[int, int]:
-        """The epoch that comes next, and how many of its slides have been shown."""
-        if self.epochs and self.epochs[-1][0] < len(self.stimuli.train):
-            return len(self.epochs) - 1, self.epochs[-1][0]
-        return len(self.epochs), 0
+        """The epoch of this course that comes next, and how many of its slides have been shown."""
+        begun = len(self.epochs) - self.first_epoch
+        if begun and self.epochs[-1][0] < len(self.stimuli.train):
+            return begun - 1, self.epochs[-1][0]
+        return begun, 0
 
     @property
     def finished(self) -> bool:
@@ -98,58 +112,74 @@ class Trainer:
     def stopped_clean(self) -> bool:
         """Whether enough epochs in a row have passed without a correction to end the training."""
         training = self.scenario.training
-        latest = [corrections for _, corrections, *_ in self.epochs[-training.clean_epochs :]]
-        clean = self.position[1] == 0 and latest == [0] * training.clean_epochs
-        return clean and training.stop_when_clean
+        latest = self.epochs[max(self.first_epoch, len(self.epochs) - training.clean_epochs) :]
+        clean = [corrections for _, corrections, *_ in latest] == [0] * training.clean_epochs
+        return clean and self.position[1] == 0 and training.stop_when_clean
 
-    def next_tape(self, most: int = _ROWS_PER_TAPE) -> Tape:
-        """The next presentations, all from one epoch. Play it, then `tally` it."""
-        (epoch, shown), training = self.position, self.scenario.training
+    def begin_again(self) -> None:
+        self.first_epoch, self._lessons = len(self.epochs), None
+
+    def new_tape(
+        self, slides: Ints, taught: Ints | int = 0, procedure: str = "look", epoch: int = 0
+    ) -> Tape:
+        r_units, a_units = self.parts.wired.shape
+        return new_tape(
+            slides,
+            r_units,
+            taught=taught,
+            procedure=Procedure.named(procedure),
+            pulse_us=pulse_us(self.scenario, self.parts, epoch),
+            a_units=a_units if self.keep_activity else 0,
+        )
+
+    def next_tape(self, most: float = np.inf) -> Tape:
+        """The next presentations, all from one epoch."""
+        epoch, shown = self.position
         if not self._lessons or self._lessons[0] != epoch:
             labels, classes = self.stimuli.train.labels, len(self.parts.code)
             self._lessons = epoch, *lessons(self.scenario, labels, classes, epoch)
         _, order, taught = self._lessons
-        devices = self.parts.wired.size + len(self.parts.board.lead_cell)
-        rows = slice(shown, shown + min(most, _ROWS_PER_TAPE, _DEVICES_PER_TAPE // devices))
-        return new_tape(
-            self.machine,
-            order[rows],
-            taught=taught[rows],
-            procedure=Procedure.named(training.procedure),
-            pulse_us=pulse_us(self.scenario, self.parts, epoch),
-            keep_activity=self.keep_activity,
-        )
+        devices = len(self.parts.motor_gain) + len(self.parts.board.lead_cell)
+        rows = slice(shown, shown + int(min(most, _ROWS_PER_TAPE, _DEVICES_PER_TAPE // devices)))
+        return self.new_tape(order[rows], taught[rows], self.scenario.training.procedure, epoch)
 
-    def tally(self, tape: Tape) -> None:
-        """Count a played tape into its epoch."""
+    def playing(self, tape: Tape) -> Steps:
+        """Play the `next_tape`, and count it into its epoch."""
+        yield from self.simulation.playing(tape)
         if self.position[1] == 0:
             self.epochs.append([0] * len(TALLIES))
-        labels, code, row = self.stimuli.train.labels[tape.slide], self.parts.code, self.epochs[-1]
-        row[0] += len(labels)
-        row[1] += int(np.count_nonzero(tape.correction.any(axis=1)))
-        row[2] += int(np.count_nonzero(nearest_class(tape.meter_v, code) == labels))
-        row[3] += int(np.count_nonzero(lamps_right(tape.meter_v, code[labels])))
-        row[4] = self.simulation.now_us
+        outcomes = self.note(tape).outcomes(self.stimuli.train.labels, self.parts.code)
+        for column, count in enumerate([len(tape.slide), *(int(one.sum()) for one in outcomes)]):
+            self.epochs[-1][column] += count
+        self.epochs[-1][-1] = self.simulation.now_us
+
+    def note(self, tape: Tape) -> Log:
+        """Log any tape that has just been played."""
+        log = Log.of(tape, self.parts.code, last=self.simulation.presentations)
+        if self.recorder:
+            self.recorder.note(log)
+        return log
+
+    def ending(self) -> Steps:
+        """Break what is to break once training is over."""
+        simulation = self.simulation
+        late = (
+            [] if self.has_ended else late_faults(self.scenario, self.parts, simulation.now_us + 1)
+        )
+        self.has_ended = True
+        if late:
+            yield simulation.env.all_of([simulation.enter(entry) for entry in late])
 
     def tapes(self, until: float = np.inf) -> Iterator[Tape]:
         """Train to the end, or `until` so many presentations, yielding each tape once played."""
-        while not self.finished and (left := until - self.machine.clock[0]["presentations"]) > 0:
+        env = self.simulation.env
+        while not self.finished and (left := until - self.simulation.presentations) > 0:
             started_s = time.perf_counter()
-            tape = self.next_tape(int(min(left, _ROWS_PER_TAPE)))
-            self.simulation.play(tape)
-            self.tally(tape)
+            env.run(env.process(self.playing(tape := self.next_tape(left))))
             self.wall_s += time.perf_counter() - started_s
             yield tape
 
     def train(self) -> None:
-        """Train to the end, and break what is to break then."""
         for _ in self.tapes():
             pass
-        self.break_after_training()
-
-    def break_after_training(self) -> None:
-        entries = late_faults(self.scenario, self.parts, self.simulation.now_us + 1)
-        for entry in entries:
-            self.simulation.enter(entry)
-        if entries:
-            self.simulation.idle(max(effective_us(entry, self.machine) for entry in entries))
+        self.simulation.env.run(self.simulation.env.process(self.ending()))

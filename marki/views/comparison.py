@@ -18,8 +18,8 @@ _MOST_COLUMNS = 3
 _NEGLIGIBLE = 1e-5
 
 
-def caption(compared_row: ComparedRow) -> str:
-    return compared_row.name + " (diverged)" * compared_row.diverged
+def caption(row: ComparedRow) -> str:
+    return row.name + " (diverged)" * row.diverged
 
 
 def grid_shape(panels: int) -> tuple[int, int]:
@@ -35,14 +35,14 @@ def panels_of(figure: Plot, count: int) -> list[Axes]:
 def learning_curves(together: TrainedTogether) -> Plot:
     with new_figure(10, 5.5) as figure:
         axes = figure.subplots()
-        for compared_row in together.compared:
-            presentations, accuracy = np.array(compared_row.curve).reshape(-1, 2).T
+        for row in together.compared:
+            presentations, accuracy = np.array(row.curve).reshape(-1, 2).T
             presentations = np.maximum(presentations, 1)
-            machine = compared_row.rule == "machine"
+            machine = row.rule == "machine"
             # The machines' lines are broad, so that a learner that matches one does not hide it.
             width, alpha, size = (5, 0.55, 11) if machine else (1.6, 1, 6)
             (line,) = axes.plot(
-                presentations, accuracy, label=caption(compared_row), linewidth=width, alpha=alpha
+                presentations, accuracy, label=caption(row), linewidth=width, alpha=alpha
             )
             axes.plot(
                 presentations[-1:], accuracy[-1:], "o", color=line.get_color(), markersize=size
@@ -60,17 +60,15 @@ def learning_curves(together: TrainedTogether) -> Plot:
 
 
 def weight_traces(compared: Sequence[ComparedRow], traces: dict[str, dict[str, Array]]) -> Plot:
-    rows, columns = grid_shape(len(compared))
-    with new_figure(4.6 * columns, 0.6 + 3.1 * rows) as figure:
-        for axes, compared_row in zip(panels_of(figure, len(compared)), compared, strict=True):
-            trace = traces[compared_row.name]
+    lines, columns = grid_shape(len(compared))
+    with new_figure(4.6 * columns, 0.6 + 3.1 * lines) as figure:
+        for axes, row in zip(panels_of(figure, len(compared)), compared, strict=True):
+            trace = traces[row.name]
             count = trace["weights"].shape[1]
             shown = np.linspace(0, count - 1, min(count, _MOST_LINES)).astype(int)
             weights = np.ma.masked_outside(trace["weights"][:, shown], -_RUNAWAY, _RUNAWAY)
             axes.plot(trace["presentations"], weights, "-", linewidth=0.9)
-            axes.set_title(
-                f"{caption(compared_row)}: {len(shown)} of {compared_row.effort['weights']:,}"
-            )
+            axes.set_title(f"{caption(row)}: {len(shown)} of {row.effort['weights']:,}")
             axes.locator_params(axis="x", nbins=4)
             plain_numbers(axes.xaxis)
         figure.supxlabel("Presentations")

@@ -24,9 +24,8 @@ def learning_curve(folder: RunFolder, presentations: int, per_point: int) -> Flo
     """Rows of the mean time in seconds, and the shares right by meters, by lamps, and corrected."""
     totals = np.zeros((5, max(presentations // per_point, 1)))
     for log in folder.logs():
-        labels = folder.stimuli.train.labels[log.slide]
-        by_lamps = (log.lamps == folder.parts.code[labels]).all(axis=1)
-        columns = log.start_us / 1e6, log.answer == labels, by_lamps, log.correction.any(axis=1)
+        corrected, *right = log.outcomes(folder.stimuli.train.labels, folder.parts.code)
+        columns = log.start_us / 1e6, *right, corrected
         point = np.minimum((log.presentation - 1) // per_point, totals.shape[1] - 1)
         totals += [np.bincount(point, values, totals.shape[1]) for values in (None, *columns)]
     return np.asarray(totals[1:] / totals[0])
@@ -45,9 +44,10 @@ def plot_learning(folder: RunFolder, summary: Mapping[str, Any]) -> Plot:
     with new_figure(11, 4.2) as figure:
         axes = figure.subplots()
         for share, (label, colour, dashes, marker) in zip(shares, looks, strict=True):
-            marker *= len(share) <= 40
             look: Any = {"color": colour, "label": label, "lw": 3.5 if dashes == "-" else 2}
-            axes.plot(timeline.at(time_s), share, marker + dashes, **look)
+            axes.plot(
+                timeline.at(time_s), share, marker + dashes if len(share) <= 40 else dashes, **look
+            )
         for name, label, marker in (("train", "training", "D"), ("test", "test", "*")):
             if (accuracy := summary[f"{name}_accuracy"]) is not None:
                 final: Any = {"label": f"{label} set at the end", "clip_on": False, "zorder": 4}

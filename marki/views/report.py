@@ -6,7 +6,6 @@ from typing import Any
 
 from marki.analysis.diagnosis import Finding
 from marki.hardware.parts import Parts
-from marki.records.entries import in_words
 from marki.records.folder import RunFolder
 from marki.settings.catalogue import catalogue
 from marki.settings.scenario import Scenario
@@ -51,7 +50,7 @@ def report_page(
         exhibits=ReportPictures(folder),
         recipe=folder.recipe,
         manifest=folder.manifest,
-        journal=[(one.time_us / 1e6, in_words(one), one.time_us <= end_us) for one in journal],
+        journal=[(one.time_us / 1e6, one.words, one.time_us <= end_us) for one in journal],
         settings=list(_settings(folder.scenario, folder.parts)),
     )
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from marki.common.arrays import Array, Bools, Floats, Ints
-from marki.hardware.banks import Machine, weights_v
+from marki.common.arrays import Array, Floats, Ints
 from marki.hardware.codes import nearest_class
+from marki.hardware.simulation import Simulation
 from marki.records.folder import RunFolder
 from marki.stimuli.slides import Slides
-from marki.training.relay_readings import read_relays
+from marki.training.scoring import look, unpacked
 from marki.views.retinas import lamp_panel
 from marki.views.style import SIGNED, full_scale
 from marki.views.timeline import evenly
@@ -31,8 +31,15 @@ class ReportPictures:
     folder: RunFolder
 
     @cached_property
-    def machine(self) -> Machine:
-        return self.folder.machine()
+    def simulation(self) -> Simulation:
+        return self.folder.simulation()
+
+    @cached_property
+    def leads(self) -> tuple[Ints, Ints, Ints]:
+        """The cell, the A-unit and the sign of each lead that is plugged in at the end."""
+        machine, board = self.simulation.snapshot(), self.folder.parts.board
+        live = ~machine.broken_in("board")
+        return machine.lead_cell[live], board.lead_unit[live], board.lead_sign[live]
 
     @property
     def scored(self) -> tuple[str, Slides]:
@@ -42,9 +49,7 @@ class ReportPictures:
 
     @cached_property
     def answers(self) -> Ints:
-        meter_v, code = self.folder.scores[self.scored[0]], self.folder.parts.code
-        pieces = np.array_split(meter_v, 1 + len(meter_v) * len(code) // 2**22)
-        return np.concatenate([nearest_class(piece, code) for piece in pieces])
+        return nearest_class(self.folder.scores[self.scored[0]], self.folder.parts.code)
 
     def slides(self) -> Iterator[Row]:
         """A slide of each class in turn, and first those whose source picture was kept."""
@@ -85,9 +90,8 @@ class ReportPictures:
 
     def board(self) -> Row:
         """Every lead as a dot, with the A-units in the order of where on the retina they look."""
-        board, cells = self.machine.board, self.folder.recipe.side**2
-        units, live = len(board.excitation), board.pulled == 0
-        cell, unit, sign = board.cell[live], board.unit[live], board.sign[live]
+        units, cells = len(self.folder.parts.board.threshold), self.folder.recipe.side**2
+        cell, unit, sign = self.leads
         centre = np.bincount(unit, cell, units) / np.maximum(np.bincount(unit, None, units), 1)
         place = np.argsort(np.argsort(centre, kind="stable"))
         height, width = min(cells, _BOARD_PIXELS), min(units, _BOARD_PIXELS)
@@ -107,14 +111,14 @@ class ReportPictures:
 
     def a_units(self) -> Iterator[Row]:
         """The A-units with the heaviest weights, each with its leads."""
-        board, parts = self.machine.board, self.folder.parts
+        (cell, unit, sign), parts = self.leads, self.folder.parts
         a_unit, r_unit = parts.ends
-        weight_v = weights_v(self.machine, parts)
+        weight_v = self.simulation.weights_v
         order = np.argsort(-np.abs(weight_v), kind="stable")
         order = order[np.sort(np.unique(a_unit[order], return_index=True)[1])]
-        for pot in order[np.isin(a_unit[order], board.unit)][:_A_UNITS]:
-            own = (board.unit == a_unit[pot]) & (board.pulled == 0)
-            net = self._square(np.bincount(board.cell[own], board.sign[own], parts.board.side**2))
+        for pot in order[np.isin(a_unit[order], unit)][:_A_UNITS]:
+            own = unit == a_unit[pot]
+            net = self._square(np.bincount(cell[own], sign[own], parts.board.side**2))
             yield {
                 "number": a_unit[pot],
                 "r_unit": r_unit[pot],
@@ -125,10 +129,11 @@ class ReportPictures:
 
     def r_units(self) -> Iterator[Row]:
         """For each cell, the weights that its leads reach, inhibitory ones counted against."""
-        board, parts = self.machine.board, self.folder.parts
+        (cell, unit, sign), parts = self.leads, self.folder.parts
+        (a_unit, r_unit), weight_v = parts.ends, self.simulation.weights_v
         for r, lit_for in enumerate(parts.code.T[:_R_UNITS]):
-            pull = self.machine.pots.wiper_uv[r, board.unit] * board.sign * (board.pulled == 0)
-            projected = self._square(np.bincount(board.cell, pull, parts.board.side**2))
+            pull = np.bincount(a_unit, weight_v * (r_unit == r))[unit] * sign
+            projected = self._square(np.bincount(cell, pull, parts.board.side**2))
             yield {
                 "number": r,
                 "picture": _signed(projected, full_scale(projected)),
@@ -139,11 +144,8 @@ class ReportPictures:
         if not len(chosen):
             return
         folder, sources = self.folder, dict(zip(*tray.originals or ((), ()), strict=True))
-        machine = folder.scenario, folder.parts, self.machine
-        on_switches = folder.recipe.on_switches
-        lit: Bools = read_relays(
-            *machine, tray.light[chosen], on_switches=on_switches, settled=True
-        ).lit
+        readings = look(self.simulation, tray.light[chosen], settled=True, lit=True)
+        lit = unpacked(readings.lit, folder.recipe.side**2)
         for slide, retina in zip(chosen, lit, strict=True):
             yield {
                 "source": Image.fromarray(sources[slide]) if slide in sources else None,

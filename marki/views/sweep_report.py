@@ -4,11 +4,11 @@ import shlex
 
 from matplotlib.figure import Figure
 
-from marki.experiments.sweep.overview import cost_table, failure_lines, point_table
 from marki.experiments.sweep.results import MEASURES, Results
 from marki.settings.catalogue import catalogue
 from marki.settings.sweep import spelt
 from marki.views.pages import render_page
+from marki.views.sweep_tables import cost_table, failure_lines, point_table
 
 _MOST_ROWS = 500
 

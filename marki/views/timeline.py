@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 
 from marki.common.arrays import Array, Floats, Ints
 from marki.hardware.journal import Entry
-from marki.records.entries import in_words
 from marki.views.style import INK
 
 _UNITS = {"days": 86_400, "h": 3600, "min": 60, "s": 1}
@@ -46,10 +45,10 @@ class Timeline:
         first, width = 0, _LABEL_WIDTH * (self.limits[1] - self.limits[0])
         while first < len(times):
             after = int(np.searchsorted(times, times[first] + width))
-            others = f" and {after - first - 1} more" * (after - first > 1)
+            others = f" and {after - first - 1} more" if after - first > 1 else ""
             at_left_edge = times[first] < self.limits[0] + width
             panels[0].annotate(
-                in_words(self._entries[first]) + others,
+                self._entries[first].words + others,
                 (times[first], 0.03),
                 xycoords=panels[0].get_xaxis_transform(),
                 xytext=(4 if at_left_edge else -3, 0),

@@ -10,15 +10,13 @@ from PIL import Image
 
 import marki
 from marki import limits
+from marki.api.plans import plan_from
 from marki.console import panel
 from marki.console.charts import charts
 from marki.console.console import Console
 from marki.console.controls import CONTROLS
 from marki.console.kiosk import Attendant
-from marki.console.machines import plan_from, plan_of
 from marki.errors import MarkiError
-from marki.hardware.banks import weights_v
-from marki.settings.loading import load_scenario
 
 LETTERS = {
     "title": "Four letters",
@@ -42,7 +40,7 @@ def no_report(request, monkeypatch):
 
 
 def seat(console, tables):
-    console.start(plan_of(load_scenario(tables)))
+    console.start(plan_from(tables))
 
 
 def saved(hands):
@@ -52,7 +50,7 @@ def saved(hands):
 
 
 def weights(console):
-    return weights_v(console.shown.machine, console.session.parts)
+    return console.shown.weights_v
 
 
 def unpacked(array):
@@ -132,7 +130,7 @@ def test_a_motor_seized_in_mid_pulse_stops_there_until_it_is_freed(console, hand
 
 @pytest.mark.parametrize("checkpoint_s", [0, 1000])
 def test_a_session_by_hand_is_an_ordinary_run(console, hands, figure, monkeypatch, checkpoint_s):
-    monkeypatch.setattr("marki.console.record._CHECKPOINT_S", checkpoint_s)
+    monkeypatch.setattr("marki.api.history._CHECKPOINT_S", checkpoint_s)
     hands.name(word=5, name="<b>ring")
     hands.teach(figure("ring"), 5)
     history = [np.zeros(512), weights(console)]
@@ -250,7 +248,7 @@ def test_a_slide_of_one_tone_is_not_taken_for_an_empty_slate(console, hands):
 
 
 def test_an_s_unit_has_only_forty_sockets(console, hands):
-    taken = console.session.machine.board.cell == 0
+    taken = console.session.machine.snapshot().lead_cell == 0
     *fitting, last = np.flatnonzero(~taken)[: 41 - taken.sum()].tolist()
     for lead in fitting:
         hands.replug(lead=lead, cell=0)

@@ -6,10 +6,10 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import marki
+from marki.api.plans import plan_from
 from marki.common.bundled import ASSETS
 from marki.console.console import Console
 from marki.console.kiosk import Attendant
-from marki.console.machines import plan_from
 
 expect.set_options(timeout=120_000)  # the first use of a kernel may have to compile it
 

@@ -7,12 +7,12 @@ import pytest
 from click.testing import CliRunner
 
 from marki import limits
+from marki.api.plans import plan_from
 from marki.cli import main
 from marki.common.bundled import ASSETS
 from marki.console.console import Console
 from marki.console.controls import CONTROLS, KIOSK_CONTROLS
 from marki.console.kiosk import Attendant
-from marki.console.machines import plan_from
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_a_bad_control_gets_a_message_and_changes_nothing(client):
         ("reinforce", "{}", "Draw a figure first"),
         ("save", "{}", "nothing to save"),
         ("select", '{"knob": 512}', "no potentiometer 512"),
-        ("turn", '{"knob": -1, "volts": 1}', "no device -1"),
+        ("turn", '{"knob": -1, "volts": 1}', "units 0 to 511"),
         ("turn", '{"knob": 1, "volts": NaN}', "finite number"),
         ("speed", '{"times": 0}', "times"),
         ("speed", '{"times": 1, "console": 1}', "speed"),

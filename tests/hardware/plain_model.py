@@ -9,7 +9,7 @@ import math
 import numpy as np
 import simpy
 
-from marki.hardware.device import draw_noise, noise_key
+from marki.hardware.device import noise, noise_key
 
 
 class Wire:
@@ -141,10 +141,9 @@ class PlainMachine:
         )
 
     def noise(self, name, presentation, rms, count):
-        values = np.zeros(count)
+        key = noise_key(self.scenario.seed, name)
         with np.errstate(over="ignore"):
-            draw_noise(noise_key(self.scenario.seed, name), presentation, rms, values)
-        return values
+            return np.array([noise(key, presentation, unit, rms) for unit in range(count)])
 
     def settle(self):
         """Let everything else that happens in this instant happen first."""
@@ -155,8 +154,8 @@ class PlainMachine:
         scenario, r_of = self.scenario, self.parts.board.r_unit
         for number, (slide, word, pulse_us) in enumerate(lessons):
             noise_v = self.noise("cell noise", number, scenario.camera.noise_v, slide.size)
-            for wire, level, noise in zip(self.light, slide.ravel(), noise_v, strict=True):
-                wire.set((float(level), noise))
+            for wire, level, volts in zip(self.light, slide.ravel(), noise_v, strict=True):
+                wire.set((float(level), volts))
             yield self.env.timeout(round(1000 * scenario.training.exposure_ms))
             yield from self.settle()
             yield from self.settle()

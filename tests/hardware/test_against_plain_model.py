@@ -50,7 +50,7 @@ def both(request):
 def test_the_same_readings_at_the_same_times(both):
     banks, tapes, _, plain = both
     read_us, firing, meter_v = zip(*plain.readings, strict=True)
-    exposure_us = banks.simulation.operator.spec[0]["exposure_us"]
+    exposure_us = banks.simulation.operator.exposure_us
     activity = np.unpackbits(np.concatenate([t.activity for t in tapes]), 1, bitorder="little")
     assert list(read_us) == [start + exposure_us for tape in tapes for start in tape.start_us]
     assert list(firing) == [np.flatnonzero(row).tolist() for row in activity]
@@ -59,7 +59,7 @@ def test_the_same_readings_at_the_same_times(both):
 
 def test_the_same_shaft_positions(both):
     banks, _, _, plain = both
-    shaft_deg = banks.machine.pots.shaft_uv.sum(axis=0) / 22e6 * 300
+    shaft_deg = banks.simulation.snapshot().shaft_v / 22 * 300
     np.testing.assert_allclose(shaft_deg, plain.shaft_deg, atol=1e-3)
     assert np.abs(shaft_deg).max() > 100
 

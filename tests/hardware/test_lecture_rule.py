@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from marki.hardware.banks import weights_v
 from marki.training.schedule import learning_rate_v
 from tests.hardware.workbench import speckles, trainer_for
 
@@ -23,7 +22,7 @@ def history(trainer):
     while not trainer.finished:
         (tape,) = trainer.tapes(until=len(shown) + 1)
         shown.append(tape.slide[0])
-        weights.append(weights_v(trainer.machine, trainer.parts))
+        weights.append(trainer.simulation.weights_v)
     return np.array(shown), np.array(weights)
 
 
@@ -40,7 +39,7 @@ def test_plain_perceptron_on_400_pixels(preset, exposure_ms):
     assert (
         learning_rate_v(trainer.scenario, trainer.parts) == 0.22
     )  # 6 deg/s for 0.5 s, of 300 deg and 22 V
-    assert trainer.machine.clock[0]["corrections"] > 50
+    assert trainer.simulation.corrections > 50
     np.testing.assert_allclose(weights, expected, rtol=0, atol=1e-9)
 
 

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from marki.hardware.banks import state
 from marki.settings.catalogue import imperfections
 from marki.training.scoring import score
 from tests.hardware.workbench import speckles, trainer_for
@@ -17,21 +16,21 @@ def trained(settings):
 def test_forced_training_reinforces_the_right_answer_every_time():
     trainer, tapes = trained({"training.procedure": "forced", "training.epochs": 3})
     for tape in tapes:
-        assert np.array_equal(tape.correction, 2 * np.eye(3)[SLIDES.train.labels[tape.slide]] - 1)
-    assert trainer.machine.clock[0]["corrections"] == 90
+        assert np.array_equal(tape.drive, 2 * np.eye(3)[SLIDES.train.labels[tape.slide]] - 1)
+    assert trainer.simulation.corrections == 90
 
 
 def test_spontaneous_training_reinforces_whatever_the_lamps_show():
     _, tapes = trained({"training.procedure": "spontaneous", "training.epochs": 3})
     for tape in tapes:
-        assert np.array_equal(tape.correction, np.sign(tape.meter_v))
+        assert np.array_equal(tape.drive, np.sign(tape.meter_v))
 
 
 def test_a_meter_that_is_barely_right_is_corrected():
     _, tapes = trained({"training.margin_v": 2.0})
     meter_v, correction, slide = (
         np.concatenate([getattr(tape, column) for tape in tapes])
-        for column in ("meter_v", "correction", "slide")
+        for column in ("meter_v", "drive", "slide")
     )
     right_by_v = meter_v * (2 * np.eye(3)[SLIDES.train.labels[slide]] - 1)
     assert ((right_by_v > 0) & (right_by_v < 2)).any()
@@ -42,7 +41,7 @@ def test_the_pulse_shortens_and_machine_time_adds_up():
     settings = {"epochs": 3, "pulse_ms": 400, "final_pulse_share": 0.25, "exposure_ms": 300}
     trainer, tapes = trained({"training": settings})
     assert [set(tape.pulse_us) for tape in tapes] == [{400_000}, {200_000}, {100_000}]
-    pulses_us = sum(tape.pulse_us[tape.correction.any(axis=1)].sum() for tape in tapes)
+    pulses_us = sum(tape.pulse_us[tape.drive.any(axis=1)].sum() for tape in tapes)
     assert trainer.simulation.now_us == 90 * 300_000 + pulses_us
 
 
@@ -50,9 +49,7 @@ def test_the_pulse_shortens_and_machine_time_adds_up():
 def test_training_stops_after_clean_epochs(clean_epochs):
     settings = {"machine.ideal": True, "training.epochs": 60, "training.clean_epochs": clean_epochs}
     _, tapes = trained(settings)
-    assert [tape.correction.any() for tape in tapes[-clean_epochs - 1 :]] == [1] + [
-        0
-    ] * clean_epochs
+    assert [tape.drive.any() for tape in tapes[-clean_epochs - 1 :]] == [1] + [0] * clean_epochs
     never = {"training.stop_when_clean": False, "training.clean_epochs": 1}
     assert len(trained(settings | never)[1]) == 60
 
@@ -65,9 +62,9 @@ def test_a_fallible_trainer_errs_as_often_as_stated():
 
 def test_scoring_leaves_the_machine_alone():
     trainer, _ = trained({"training.epochs": 2, "potentiometers.decay_per_s": 0.01})
-    before = {name: array.copy() for name, array in state(trainer.machine).items()}
+    before = {name: array.copy() for name, array in trainer.simulation.state().items()}
     score(trainer)
-    np.testing.assert_equal(state(trainer.machine), before)
+    np.testing.assert_equal(trainer.simulation.state(), before)
 
 
 def test_a_fault_after_training_spoils_the_score_and_not_the_learning():
@@ -90,6 +87,6 @@ def test_every_imperfection_matters_by_default_and_can_be_switched_off_alone(key
         rough = {"exposure_ms": 50, "pulse_ms": 9000, "epochs": 6, "stop_when_clean": False}
         trainer, tapes = trained({"training": rough} | settings)
         meters = np.concatenate([tape.meter_v for tape in tapes])
-        return meters.tobytes(), trainer.machine.cells.siemens_by_level.tobytes()
+        return meters.tobytes(), trainer.simulation.banks.cells.siemens_by_level.tobytes()
 
     assert (outcome({key: off}) == outcome({})) == (key == "potentiometers.decay_per_s")

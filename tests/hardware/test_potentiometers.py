@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from marki.hardware.banks import weights_v
-from marki.hardware.operator import Procedure, new_tape
+from marki.hardware.rules import Procedure
+from marki.hardware.tape import new_tape
 from tests.hardware.workbench import PERFECT, speckles, stimuli_of, trainer_for
 
 V_PER_DEG = 22 / 300
@@ -17,14 +17,14 @@ def after_pulses(settings, *pulses_ms):
     pulses_us = 1000 * np.array(pulses_ms)
     trainer.simulation.play(
         new_tape(
-            trainer.machine,
             np.zeros_like(pulses_us),
+            r_units=1,
             taught=pulses_us > 0,
             procedure=Procedure.FORCED,
             pulse_us=abs(pulses_us),
         )
     )
-    return weights_v(trainer.machine, trainer.parts)
+    return trainer.simulation.weights_v
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_motors_differ_by_the_stated_spread():
     settings = PERFECT | {"potentiometers.speed_spread": 0.2, "patchboard.threshold": -9}
     trainer = trainer_for(speckles(2, 20), settings | {"training.procedure": "forced"})
     next(trainer.tapes(until=1))
-    steps = np.abs(weights_v(trainer.machine, trainer.parts))
+    steps = np.abs(trainer.simulation.weights_v)
     assert np.log(steps / 0.22).std() == pytest.approx(0.2, rel=0.1)
     assert np.median(steps) == pytest.approx(0.22, rel=0.05)
 
@@ -85,7 +85,7 @@ def test_motors_differ_by_the_stated_spread():
 def test_a_random_start_fills_its_share_of_the_range():
     settings = PERFECT | {"training.start": "random", "training.start_spread": 0.5}
     trainer = trainer_for(speckles(2, 20), settings)
-    start_v = weights_v(trainer.machine, trainer.parts)
+    start_v = trainer.simulation.weights_v
     assert -5.5 <= start_v.min() < -5 < 5 < start_v.max() <= 5.5
 
 
@@ -102,9 +102,9 @@ def test_slow_decay_follows_its_exponential(rate):
         speckles(2, 20),
         PERFECT | {"potentiometers.decay_per_s": rate, "training.start": "random"},
     )
-    start_v = weights_v(trainer.machine, trainer.parts)
-    trainer.simulation.play(new_tape(trainer.machine, np.zeros(4000, int)))
-    lost_v = start_v - weights_v(trainer.machine, trainer.parts)
+    start_v = trainer.simulation.weights_v
+    trainer.simulation.play(trainer.new_tape(np.zeros(4000, int)))
+    lost_v = start_v - trainer.simulation.weights_v
     expected_v = start_v * (1 - np.exp(-rate * 2000))
     large = np.abs(start_v) > 0.1
     assert lost_v[large] == pytest.approx(expected_v[large], rel=0.01, abs=5e-6)
@@ -116,4 +116,4 @@ def test_gamma_drives_no_motor_past_its_speed():
     trainer = trainer_for(three_lit, PERFECT | gamma)
     trainer.train()
     expected = 0.22 * np.array([1 / 4, 1 / 4, 1 / 4, -1, 1 / 4])
-    assert weights_v(trainer.machine, trainer.parts) == pytest.approx(expected, abs=1e-6)
+    assert trainer.simulation.weights_v == pytest.approx(expected, abs=1e-6)

@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 
 import marki
-from marki.hardware.operator import new_tape
 from tests.hardware.workbench import PERFECT, speckles, stimuli_of, trainer_for
 
 
 def firing(stimuli, settings, order=None):
     """What the one-to-one A-units read for each slide."""
-    trainer = trainer_for(stimuli, {"patchboard.wiring": "one-to-one"} | settings)
+    trainer = trainer_for(
+        stimuli, {"patchboard.wiring": "one-to-one"} | settings, keep_activity=True
+    )
     order = np.arange(len(stimuli.train)) if order is None else np.array(order)
-    tape = new_tape(trainer.machine, order, keep_activity=True)
+    tape = trainer.new_tape(order)
     trainer.simulation.play(tape)
     return np.unpackbits(tape.activity, axis=1, count=stimuli.recipe.side**2, bitorder="little")
 
@@ -87,7 +88,7 @@ def test_meter_noise_has_the_stated_size_and_no_pattern():
         speckles(3, 4, classes=3),
         PERFECT | {"response.noise_v": 0.5, "patchboard.association_units": 9},
     )
-    trainer.simulation.play(tape := new_tape(trainer.machine, np.zeros(20_000, int)))
+    trainer.simulation.play(tape := trainer.new_tape(np.zeros(20_000, int)))
     neighbours = np.c_[tape.meter_v[1:], tape.meter_v[:-1]]
     assert np.cov(neighbours.T) == pytest.approx(0.25 * np.eye(6), abs=0.008)
     assert tape.meter_v.mean() == pytest.approx(0, abs=0.008)

@@ -3,14 +3,15 @@ import pytest
 from click.testing import CliRunner
 
 import marki
+from marki.analysis.conclusion import conclude
 from marki.cli import main
-from marki.hardware.journal import Entry
-from marki.hardware.operator import Procedure, new_tape
+from marki.hardware.journal import Entry, Units
+from marki.hardware.rules import Procedure
+from marki.hardware.tape import new_tape
 from marki.records.folder import RunFolder
 from marki.records.recorder import Recorder
 from marki.settings.loading import load_scenario
 from marki.training.building import build_parts, stimuli_for
-from marki.training.recording import finish
 from marki.training.trainer import Trainer
 
 QUIET = {"camera.noise_v": 0, "response.noise_v": 0}
@@ -48,25 +49,25 @@ def by_hand(tmp_path_factory):
     scenario = load_scenario("alphabet", FEW | QUIET)
     stimuli = stimuli_for(scenario)
     parts = build_parts(scenario, stimuli)
-    trainer = Trainer(scenario, stimuli, parts, traced=True)
+    trainer = Trainer(scenario, stimuli, parts)
     folder = RunFolder.create(tmp_path_factory.mktemp("by-hand"), scenario, stimuli, parts)
-    recorder, simulation = Recorder(folder, trainer.simulation), trainer.simulation
-    simulation.enter(Entry(3_000_000, "turned-knob", (7,), 5.0))
-    simulation.enter(Entry(10_100_000, "moved-lead", (4,), 210))
-    simulation.enter(Entry(60_000_000, "turned-knob", (9,), -4.0))
-    for slide, procedure in enumerate(Procedure):
+    trainer.recorder, simulation = Recorder(folder, trainer.simulation), trainer.simulation
+    simulation.enter(Entry(3_000_000, "turned-knob", Units.of([7]), 5.0))
+    simulation.enter(Entry(10_100_000, "moved-lead", Units.of([4]), 210))
+    simulation.enter(Entry(60_000_000, "turned-knob", Units.of([9]), -4.0))
+    for slide, procedure in enumerate(list(Procedure)[:4]):
         tape = new_tape(
-            trainer.machine,
             np.array([slide]),
+            r_units=3,
             taught=slide,
             procedure=procedure,
             pulse_us=300_000,
             start_us=10_000_000 * slide,
         )
         simulation.play(tape)
-        recorder.note(tape)
-    simulation.idle(70_000_000)
-    finish(trainer, recorder)
+        trainer.note(tape)
+    simulation.advance(70_000_000)
+    folder.write_json("summary.json", conclude(trainer))
     return marki.load_run(folder.path)
 
 

@@ -64,7 +64,7 @@ def test_selection(alphabet):
 def test_the_share_at_the_stops(short_run):
     hard = {"training.pulse_ms": 100_000, "training.procedure": "forced"}
     run = short_run(hard)
-    shafts_uv = run.folder.machine().pots.shaft_uv[run.folder.parts.wired]
+    shafts_uv = run.folder.simulation().state()["pots.shaft_uv"]
     assert run.trace.at_stops[[0, -1]].tolist() == [0, (np.abs(shafts_uv) == 11e6).mean()]
     assert run.trace.at_stops[-1] > 0.3
     assert not short_run(hard | {"machine.ideal": True}).trace.at_stops.any()

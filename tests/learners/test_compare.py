@@ -10,12 +10,11 @@ import marki
 from marki.cli import main
 from marki.common.bundled import ASSETS
 from marki.experiments.compare import novikoff
-from marki.experiments.compare.rows import look
+from marki.experiments.compare.rows import seen_by
 from marki.learners.learner import Learner
 from marki.settings.catalogue import imperfections
 from marki.settings.loading import load_scenario
 from marki.settings.stored import to_toml
-from marki.training import trainer
 from marki.training.building import build_parts, stimuli_for
 from marki.training.trainer import Trainer
 
@@ -56,7 +55,7 @@ def test_the_machines_are_those_that_marki_run_trains():
 
 @pytest.mark.parametrize("preset", ["mark1", "crossbar"])
 def test_the_perceptron_is_the_ideal_machine_correction_for_correction(preset):
-    changes = {"machine": {"preset": preset, "ideal": True}, "trainer.trainer_error_share": 0.1}
+    changes = {"machine": {"preset": preset, "ideal": True}, "training.trainer_error_share": 0.1}
     result = marki.compare(NOISY, changes)
     for key in ("corrections", "presentations", "test_accuracy", "test_lamp_accuracy"):
         assert result.rows["perceptron"][key] == result.rows["hardware"][key]
@@ -89,7 +88,9 @@ def test_software_is_shown_the_very_activity_then_the_last_of_it_reshuffled(monk
         learn_epoch(self, examples, order)
 
     monkeypatch.setattr(Learner, "learn_epoch", overhear)
-    monkeypatch.setattr(trainer, "_DEVICES_PER_TAPE", 2**16)  # several tapes to an epoch
+    monkeypatch.setattr(
+        "marki.training.trainer._DEVICES_PER_TAPE", 2**16
+    )  # several tapes to an epoch
     marki.compare(scenario := load_scenario(NOISY, ghostly))
 
     stimuli = stimuli_for(scenario)
@@ -110,7 +111,7 @@ def test_software_is_scored_on_what_the_damaged_machine_sees():
 
 
 def test_software_learns_even_if_the_hardware_does_not_train():
-    result = marki.compare(NOISY, {"trainer.epochs": 0})
+    result = marki.compare(NOISY, {"training.epochs": 0})
     assert result.rows["hardware"]["presentations"] == 0
     assert result.rows["lms"]["train_accuracy"] > 0.9
     assert result.figures().keys() == {"curves", "weights"}
@@ -191,7 +192,7 @@ def test_force_replaces_an_earlier_comparison_and_spares_other_files(tmp_path):
 def test_mnist_with_default_learners(reference_data):
     scenario = load_scenario(
         {"data": {"train": reference_data / "mnist"}, "machine": {"preset": "crossbar"}},
-        {"trainer.epochs": 1, "learners.rows": ["lms", "backprop"]},
+        {"training.epochs": 1, "learners.rows": ["lms", "backprop"]},
     )
     result = marki.compare(scenario)
     assert result.rows["backprop"]["test_accuracy"] >= 0.95
@@ -199,7 +200,7 @@ def test_mnist_with_default_learners(reference_data):
     together = result._together
     trainer, stimuli = together.hardware.trainer, together.stimuli
     train, test = (
-        look(trainer, s.light, s.labels, None).examples for s in (stimuli.train, stimuli.test)
+        seen_by(trainer.simulation, s, raw=False).examples for s in (stimuli.train, stimuli.test)
     )
     x, x_test = (np.unpackbits(e.rows, axis=1).astype(np.float32) for e in (train, test))
     targets = 2 * np.eye(10, dtype=np.float32)[train.labels] - 1

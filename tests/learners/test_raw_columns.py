@@ -24,7 +24,7 @@ def test_the_default_learners_cope_with_wine(tmp_path):
     assert result.summary["novikoff"][0]["corrections"] <= result.summary["novikoff"][0]["bound"]
 
 
-@pytest.mark.parametrize(("scale", "offset"), [(1e-6, 0), (1e6, 0), (1, 1e4), (1e200, 0)])
+@pytest.mark.parametrize(("scale", "offset"), [(1e-6, 0), (1e6, 0), (1, 1e4), (0.3, 7), (1e200, 0)])
 @pytest.mark.parametrize("kind", [LmsClassifier, BackpropClassifier])
 def test_units_do_not_matter(kind, scale, offset):
     rows, labels = load_iris(return_X_y=True)

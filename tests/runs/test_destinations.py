@@ -65,7 +65,7 @@ def run(tmp_path):
         (marki.run, "report.html"),
         (marki.run, "run.json trace.npz"),
         (marki.compare, "weights.png"),
-        (marki.compare, "together.json"),
+        (marki.compare, "comparison.json"),
     ],
 )
 def test_a_strangers_files_stay_whatever_they_are_called(tmp_path, make, names, force):
@@ -79,13 +79,28 @@ def test_a_strangers_files_stay_whatever_they_are_called(tmp_path, make, names, 
 
 def test_force_spares_what_the_new_result_does_not_need(tmp_path):
     marki.run(SMALL, out=tmp_path)
-    for name in ("weights.png", "results.csv"):
+    mine = ["weights.png", "results.csv", "measured/track.csv", "test-slides.npz", ".unfinished/a"]
+    for name in mine:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("mine")
+    (tmp_path / "summary.json").chmod(0o600)
+    mode = (tmp_path / "summary.json").stat().st_mode
     marki.run(SMALL, {"seed": 2}, out=tmp_path, force=True)
-    assert [(tmp_path / name).read_text() for name in ("weights.png", "results.csv")] == [
-        "mine"
-    ] * 2
-    assert not list(tmp_path.glob(".*"))
+    assert {(tmp_path / name).read_text() for name in mine} == {"mine"}
+    assert (tmp_path / "summary.json").stat().st_mode == mode
+
+
+def test_a_page_of_the_users_in_a_run_folder_is_not_its_report(command, run):
+    (page := run.folder.path / "report.html").write_text("mine")
+    for line in ("resume r", "run bars --out r --force"):
+        assert "report.html is your own" in command(line).stderr
+    assert page.read_text() == "mine"
+
+
+def test_editing_a_runs_scenario_does_not_change_the_run(run):
+    toml, weights = run.folder.path / "scenario.toml", run.weights_at(9).tolist()
+    toml.write_text(toml.read_text().replace("backlash_deg = 0.1", "backlash_deg = 2.0"))
+    assert marki.load_run(run.folder.path).weights_at(9).tolist() == weights
 
 
 @pytest.mark.parametrize(
@@ -138,7 +153,7 @@ def test_an_interrupted_comparison_does_not_pass_for_finished(tmp_path, monkeypa
     with pytest.raises(marki.MarkiError, match="is unfinished"):
         marki.load_run(tmp_path)
     marki.resume(tmp_path)
-    stored = json.loads((tmp_path / "together.json").read_text())
+    stored = json.loads((tmp_path / "comparison.json").read_text())
     assert [row["name"] for row in stored["learners"]] == ["hardware", "perceptron"]
 
 

@@ -8,9 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import marki
-from marki.hardware.banks import state, weights_sha256, weights_v
 from marki.records.folder import RunFolder
-from marki.training.recording import resume_trainer, train_on_record
+from marki.training.checkpoints import resume_trainer, train_on_record
 from tests.hardware.workbench import speckles, trainer_for
 
 SLIDES = speckles(9, 6, classes=3)
@@ -70,8 +69,8 @@ def recorded(path, settings, *stops):
 @given(scenarios)
 def test_fast_forward_changes_nothing(settings):
     fast, slow = (trained(settings | {"simulation.fast_forward": on}) for on in (True, False))
-    assert weights_sha256(fast.machine, fast.parts) == weights_sha256(slow.machine, slow.parts)
-    np.testing.assert_equal(state(fast.machine), state(slow.machine))
+    assert fast.simulation.weights_sha256 == slow.simulation.weights_sha256
+    np.testing.assert_equal(fast.simulation.state(), slow.simulation.state())
 
 
 @given(scenarios, st.lists(st.integers(0, 17), min_size=1, max_size=3))
@@ -83,9 +82,7 @@ def test_a_resumed_run_is_the_unbroken_run(settings, stops):
         unrecorded = trained(settings)
         varying = {"out": None, "train_wall_s": None}
         assert resumed.summary | varying == unbroken.summary | varying
-        assert resumed.summary["weights_sha256"] == weights_sha256(
-            unrecorded.machine, unrecorded.parts
-        )
+        assert resumed.summary["weights_sha256"] == unrecorded.simulation.weights_sha256
         np.testing.assert_equal(vars(resumed.folder.trace), vars(unbroken.folder.trace))
         np.testing.assert_equal(vars(resumed.log()), vars(unbroken.log()))
 
@@ -97,18 +94,18 @@ def test_replay_rebuilds_any_presentation(settings, presentation):
     list(live.tapes(until=presentation))
     with tempfile.TemporaryDirectory() as folder:
         run = recorded(Path(folder), settings, 13)
-        assert np.array_equal(run.weights_at(presentation), weights_v(live.machine, live.parts))
+        assert np.array_equal(run.weights_at(presentation), live.simulation.weights_v)
 
 
 def test_event_by_event_really_has_an_event_for_each_phase():
     def events(fast_forward):
         trainer = trainer_for(SLIDES, SMALL | {"simulation.fast_forward": fast_forward})
         simulation, instants = trainer.simulation, set()
-        playing = simulation.start(tape := trainer.next_tape())
+        playing = simulation.env.process(simulation.playing(tape := trainer.next_tape()))
         while playing.is_alive:
             simulation.env.step()
             instants.add(simulation.now_us)
-        return len(instants - {0}), len(tape.slide) + tape.correction.any(axis=1).sum()
+        return len(instants - {0}), len(tape.slide) + tape.drive.any(axis=1).sum()
 
     (slow, phases), (fast, _) = events(False), events(True)
     assert (slow, fast) == (phases, 1)

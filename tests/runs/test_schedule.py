@@ -36,3 +36,9 @@ def test_the_figures_are_those_of_the_measured_motor(tmp_path):
     assert set(motors.asked_deg) == {-15, 0, 30}
     assert motors.achieved_deg == pytest.approx(motors.asked_deg)
     assert np.abs(result.traces["perceptron"]["weights"][1]).max() == pytest.approx(2.2)
+
+
+def test_the_learning_rate_allows_for_a_long_lag():
+    run = marki.run("bars", {"potentiometers.start_lag_ms": 600, "machine.ideal": True})
+    moved_v = np.abs(run.trace.weights_v[1]).max()
+    assert run.summary["learning_rate"] == pytest.approx(moved_v, rel=0.02)

@@ -13,7 +13,6 @@ from marki.cli import main
 from marki.common.bundled import ASSETS
 from marki.console.console import Console
 from marki.console.run_store import RunStore
-from marki.hardware.banks import weights_sha256
 
 FORMAT_1 = Path(__file__).with_name("format-1")
 WEIGHTS_SHA256 = "77f5244889f856b861f388912bfcff7ede6ad1b9662195ac7138a7657f7d9440"
@@ -66,7 +65,7 @@ def test_every_command_works_on_format_1(stored, name):
         assert result.exit_code == 0, result.output
     with contextlib.closing(Console(RunStore(out.parent))) as console:
         console.open(out)
-        replayed = weights_sha256(console.session.machine, console.session.parts)
+        replayed = console.shown.weights_sha256
     assert replayed == marki.load_run(out).summary["weights_sha256"]
 
 
@@ -109,3 +108,16 @@ def test_bench_data_that_windows_stored_are_found(copy):
     again = marki.run(toml)
     assert again.summary["weights_sha256"] == WEIGHTS_SHA256
     assert '"measured/track.csv"' in (again.folder.path / "scenario.toml").read_text()
+
+
+def test_points_that_format_1_ran_without_their_imperfection_are_run_again(stored):
+    toml, manifest = (out := stored("sweep")) / "scenario.toml", out / "sweep.json"
+    for file, changes in (
+        (toml, {"ideal = false": "ideal = true", '"machine.ideal"': '"camera.dark_leakage"'}),
+        (manifest, {"machine.ideal=": "camera.dark_leakage="}),
+    ):
+        for old, new in changes.items():
+            file.write_text(file.read_text().replace(old, new))
+    kept = [json.loads(line)[2] for line in (out / "runs.jsonl").read_text().splitlines()]
+    rows = marki.sweep(out, jobs=1).rows
+    assert not {row["train_wall_s"] for row in rows} & {one["train_wall_s"] for one in kept}

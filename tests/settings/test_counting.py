@@ -8,7 +8,6 @@ import pytest
 
 import marki
 from marki.common.bundled import ASSETS
-from marki.hardware.banks import state
 from marki.settings.catalogue import catalogue, sections
 from marki.settings.loading import load_scenario
 from marki.settings.stored import to_toml
@@ -73,8 +72,8 @@ def everything_about(scenario, overrides):
     for tape in trainer.tapes():
         digest.update(tape.meter_v.tobytes() + tape.start_us.tobytes())
     if not stimuli.recipe.on_switches:
-        digest.update(trainer.machine.scratch.volts.tobytes())
-    digest.update(state(trainer.machine)["pots.shaft_uv"].tobytes())
+        digest.update(trainer.simulation.snapshot().cell_v.tobytes())
+    digest.update(trainer.simulation.state()["pots.shaft_uv"].tobytes())
     return digest.hexdigest()
 
 

@@ -36,7 +36,11 @@ def diagnose(case: Evidence) -> list[Finding]:
     ]
     suspects = [*devices.step_size(case), *devices.backlash(case), *retina.wrong_framing(case)]
     suspects += devices.harsh_settings(case, symptoms + suspects)
-    suspects += [*teaching.forced_training(case), *teaching.too_few_epochs(case)]
+    suspects += [
+        *teaching.unshuffled(case),
+        *teaching.forced_training(case),
+        *teaching.too_few_epochs(case),
+    ]
 
     # A symptom is a fact whether or not it can be cured. A suspect needs a remedy that helps.
     trials = Trials(case)
@@ -60,7 +64,10 @@ def _tried(findings: Iterable[Finding], trials: Trials) -> list[Finding]:
     """Each finding with only those of its remedies that help, the best first."""
     tried = []
     for finding in findings:
-        gains = [(trials.gain(remedy), remedy) for remedy in finding.remedies]
+        gains = [
+            (trials.gain(remedy), remedy)
+            for remedy in {repr(one): one for one in finding.remedies}.values()
+        ]
         helping = sorted((pair for pair in gains if pair[0]), key=lambda pair: -pair[0])
         remedies = [remedy for _, remedy in helping]
         tried.append(replace(finding, remedies=remedies, gains=[gain for gain, _ in helping]))

@@ -7,6 +7,7 @@ import numpy as np
 
 from marki.analysis.diagnosis.evidence import Evidence
 from marki.analysis.diagnosis.finding import Finding, Remedy, undone
+from marki.hardware.journal import FAULTS
 from marki.settings.catalogue import catalogue, imperfections
 from marki.training.schedule import shortest_pulse_ms, travel_deg
 
@@ -15,9 +16,8 @@ _TURNS = "potentiometers.wire_turns"
 
 
 def end_stops(case: Evidence) -> Iterator[Finding]:
-    pots = case.machine.pots
-    at_stop = np.abs(pots.shaft_uv) >= 0.99 * pots.spec[0]["stop_uv"]
-    stopped = (at_stop & (pots.disconnected == 0))[case.parts.wired]
+    machine = case.machine
+    stopped = (np.abs(machine.shaft_v) >= 0.99 * machine.stop_v) & ~machine.broken["open-wiper"]
     if stopped.mean() < 0.1:
         return
     whole_deg = case.scenario.potentiometers.travel_deg
@@ -35,7 +35,7 @@ def end_stops(case: Evidence) -> Iterator[Finding]:
 def backlash(case: Evidence) -> Iterator[Finding]:
     pots = case.scenario.potentiometers
     step_deg = travel_deg(case.parts, case.mean_pulse_us)
-    if not case.summary["corrections"] or step_deg > pots.backlash_deg:
+    if not case.mean_pulse_us or step_deg > pots.backlash_deg:
         return
     remedies = undone(case, "potentiometers.backlash_deg")
     if 4 * pots.backlash_deg < pots.travel_deg / 50:  # a longer step would overshoot every weight
@@ -72,7 +72,7 @@ def step_size(case: Evidence) -> Iterator[Finding]:
     if not 1 / 3 < (times := step_deg / (_USUAL_STEP * whole_deg)) < 3:
         yield Finding(
             "long-steps" if times > 1 else "short-steps",
-            f"A first correction turns a shaft {step_deg:.2g}° of its {whole_deg:g}°.",
+            f"A first correction turns a shaft {step_deg:.3g}° of its {whole_deg:g}°.",
             "The weights overshoot."
             if times > 1
             else "The weights hardly rise above the margin, the noise and the play in the gears.",
@@ -82,22 +82,14 @@ def step_size(case: Evidence) -> Iterator[Finding]:
 
 
 def broken_parts(case: Evidence) -> Iterator[Finding]:
-    machine, wired = case.machine, case.parts.wired
-    devices = {
-        "photocells are dead or stuck on": machine.cells.dead | machine.cells.stuck_on,
-        "leads are pulled": machine.board.pulled,
-        "A-unit relays are stuck": machine.a_relays.stuck_on | machine.a_relays.stuck_off,
-        "motors have seized": machine.pots.seized[wired],
-        "wipers are open": machine.pots.disconnected[wired],
-    }
     counts = [
-        f"{np.count_nonzero(broken):,} of {len(broken):,} {state}"
-        for state, broken in devices.items()
-        if np.count_nonzero(broken) > 0.05 * len(broken)
+        f"{broken.sum():,} of {len(broken):,} {FAULTS[kind].device}s are {FAULTS[kind].words}"
+        for kind, broken in case.machine.broken.items()
+        if broken.sum() > 0.05 * len(broken)
     ]
     lamps = [entry for entry in case.journal if entry.kind == "lamp"]
     if lamps and lamps[-1].value < 0.9:
-        counts.append(f"the lamp is at {lamps[-1].value:.0%}")
+        counts.append(f"the projector is at {lamps[-1].value:.0%}")
     if counts:
         yield Finding(
             "broken-parts",

@@ -69,7 +69,7 @@ def wrong_framing(case: Evidence) -> Iterator[Finding]:
 
 def garbled(case: Evidence) -> Iterator[Finding]:
     bright = case.light.reshape(len(case.light), -1) > case.scenario.s_units.threshold * _WHITE
-    wrong = (case.settled.lit != bright).mean()
+    wrong = (case.as_read.lit != bright).mean()
     if wrong > 0.15 and (remedies := undone(case, *_OPTICS)):
         yield Finding(
             "garbled-retinas",
@@ -109,7 +109,8 @@ def idle_a_units(case: Evidence) -> Iterator[Finding]:
         return
     remedies: list[Remedy] = []
     if settings.wiring == "random" and not settings.file:
-        excitation = case.settled.excitation[:, plugged]
+        carried = case.settled.lit[:, board.lead_cell] * board.lead_sign.astype(np.int16)
+        excitation = carried.reshape(len(carried), len(activity), -1).sum(axis=2)
         low, high = excitation.min(axis=0), excitation.max(axis=0)
         thresholds = np.arange(low.min(), high.max() + 1)
         working = [((low < threshold) & (threshold <= high)).sum() for threshold in thresholds]

@@ -32,6 +32,16 @@ def accuracy_fell(case: Evidence) -> Iterator[Finding]:
         )
 
 
+def unshuffled(case: Evidence) -> Iterator[Finding]:
+    if not case.scenario.training.shuffle:
+        yield Finding(
+            "unshuffled",
+            "The slides come in the same order in every epoch.",
+            "If that is class by class, each class undoes the one before.",
+            undone(case, "training.shuffle"),
+        )
+
+
 def forced_training(case: Evidence) -> Iterator[Finding]:
     accuracy = case.summary["train_accuracy"]
     if case.scenario.training.procedure == "forced" and accuracy < GOOD:

@@ -21,7 +21,7 @@ from marki.settings.scenario import Scenario
 from marki.settings.unused import of_a_run, refuse, unused_settings
 from marki.stimuli import Slides, Stimuli, decode, unvaried, vary
 from marki.training.building import parts_around, wire_board
-from marki.training.scoring import examine
+from marki.training.scoring import look
 from marki.training.trainer import Trainer
 
 _MOST_TRIALS = 8
@@ -40,8 +40,7 @@ class _Sample(NamedTuple):
 class Trials:
     def __init__(self, case: Evidence) -> None:
         self._case, self._left = case, _MOST_TRIALS
-        devices = case.parts.wired.size + len(case.parts.board.lead_cell)
-        self._presentations = min(_MOST_PRESENTATIONS, _DEVICES_PER_TRIAL // devices)
+        self._presentations = min(_MOST_PRESENTATIONS, _DEVICES_PER_TRIAL // case.devices)
         self._as_it_was: dict[bool, Bools] = {}
         self._gains: dict[str, float] = {}
         self._decoded: dict[str, Stimuli] = {}
@@ -80,8 +79,7 @@ class Trials:
         wiring = wire_board(scenario, taught) if rewired else (case.parts.board, case.parts.code)
         trainer = Trainer(scenario, taught, parts := parts_around(scenario, *wiring))
         trainer.train()
-        needs = scenario, parts, trainer.machine, scored.light
-        meter_v = examine(*needs, on_switches=case.on_switches).meter_v
+        meter_v = look(trainer.simulation, scored.light).meter_v
         return np.asarray(nearest_class(meter_v, parts.code) == scored.labels)
 
     def _shortened(self, scenario: Scenario, slides: int) -> Scenario:

@@ -2,15 +2,11 @@
 
 from typing import Any
 
-from marki.analysis.explanation import explain
-from marki.analysis.replay import replay
-from marki.analysis.spans import reread
+from marki.api.plans import plan_from
 from marki.console.console import Console, Past, serial
 from marki.console.controls.registry import control
-from marki.console.machines import plan_of
-from marki.console.record import RecordedSession
 from marki.errors import MarkiError, suggestion
-from marki.settings.loading import bundled_scenarios, load_scenario
+from marki.settings.loading import bundled_scenarios
 
 
 @control
@@ -22,7 +18,7 @@ def blank(console: Console, /) -> None:
 def scenario(console: Console, /, name: str) -> None:
     if name not in (bundled := bundled_scenarios()):
         raise MarkiError(f"{name} is not a bundled scenario. {suggestion(name, bundled)}")
-    console.start(plan_of(load_scenario(bundled[name], console.overrides)))
+    console.start(plan_from(bundled[name], console.overrides))
 
 
 @control
@@ -33,12 +29,13 @@ def open_run(console: Console, /, name: str) -> None:
 
 @control
 def save(console: Console, /) -> dict[str, Any]:
-    session = _recorded(console)
+    session = console.session
+    console.pace.halt()
     assert console.run_store
     if not session.tray:
         raise MarkiError("There is nothing to save yet. Teach the machine a drawing first.")
     with console.run_store.free_place(session.scenario.title) as out:
-        session.save(out).write_report()
+        session.machine.save(out).write_report()
     console.unsaved, console.layout_serial = False, serial()
     return {"message": f"Saved in {out}, with its report."}
 
@@ -46,16 +43,6 @@ def save(console: Console, /) -> dict[str, Any]:
 @control
 def scrub(console: Console, /, presentation: int) -> None:
     """Look back to just after a presentation. The last one is the present."""
-    session = _recorded(console)
     console.put_on_stand(None)
-    if 0 < presentation < session.presentations:
-        simulation, reading, tape = reread(session.sealed(), presentation)
-        console.past = Past(simulation, explain(simulation, reading, tape))
-    elif presentation == 0 < session.presentations:
-        console.past = Past(replay(session.sealed(), 0), None)
-
-
-def _recorded(console: Console) -> RecordedSession:
-    assert isinstance(console.session, RecordedSession)
-    console.pace.halt()
-    return console.session
+    if 0 <= presentation < console.session.machine.presentations:
+        console.past = Past(*console.session.machine.history.after(presentation))

@@ -11,7 +11,7 @@ from marki.console.pace import Step
 
 @control
 def run(console: Console, /) -> None:
-    by_hand = console.session.teaching_by_hand
+    by_hand = console.session.by_hand and console.session.machine.busy
     if by_hand and console.pace.goal == "stop":  # a lesson that was paused goes on
         return console.pace.aim("presentation")
     if by_hand:
@@ -24,13 +24,13 @@ def run(console: Console, /) -> None:
 @control
 def pause(console: Console, /) -> None:
     console.pace.goal = "stop"
-    if not console.session.playing:
+    if not console.session.machine.busy:
         console.pace.halt()
 
 
 @control
 def step(console: Console, /, by: Step) -> None:
-    by_hand = console.session.teaching_by_hand
+    by_hand = console.session.by_hand and console.session.machine.busy
     if by == "epoch":
         console.pace.halt()
     console.pace.step(by)

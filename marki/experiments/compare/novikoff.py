@@ -20,8 +20,8 @@ class NovikoffCheck:
     Noise and ghosts make one slide many inputs, and the theorem is about all of them.
     """
 
-    def __init__(self, compared_row: PerceptronRow) -> None:
-        self.compared_row = compared_row
+    def __init__(self, row: PerceptronRow) -> None:
+        self.row = row
         self._seen: dict[bytes, None] = {}
         self._last: Examples | None = None
         self._complete = True
@@ -30,7 +30,7 @@ class NovikoffCheck:
         if examples is self._last or not self._complete:
             return
         self._last = examples
-        inputs = self.compared_row.prepared(examples)
+        inputs = self.row.prepared(examples)
         record = np.dtype([("label", np.int32), ("row", inputs.rows.dtype, inputs.rows.shape[1:])])
         self._record, self._width = record, inputs.width
         room = max(1, min(_MOST_ROWS, _MOST_BYTES // record.itemsize))
@@ -45,14 +45,14 @@ class NovikoffCheck:
         """For each R-unit. `separable` is None where it could not be decided."""
         records = np.frombuffer(b"".join(self._seen), self._record)
         seen = Examples(records["row"].copy(), records["label"].copy(), self._width)
-        findings, r_units = [], self.compared_row.code.shape[1]
+        findings, r_units = [], self.row.code.shape[1]
         for r_unit in range(r_units):
             progress("Finding the margins", r_unit, r_units)
             findings.append(self._finding(seen, r_unit))
         return findings
 
     def _finding(self, seen: Examples, r_unit: int) -> dict[str, Any]:
-        learner = self.compared_row.learner
+        learner = self.row.learner
         wired = learner.wired[r_unit]
 
         def inputs(rows: Ints) -> Floats:
@@ -75,10 +75,10 @@ class NovikoffCheck:
         }
 
     def _bounds(self, found: Separation | None) -> dict[str, int | None]:
-        compared_row, learner = self.compared_row, self.compared_row.learner
-        if not (found and found.separable and compared_row.zero_start):
+        row, learner = self.row, self.row.learner
+        if not (found and found.separable and row.zero_start):
             return {"bound": None, "widened_bound": None}
-        least, greatest = sorted([compared_row.first_rate, learner.learning_rate])
+        least, greatest = sorted([row.first_rate, learner.learning_rate])
         widened = found.bound(least, greatest, learner.margin)
         plain = least == greatest and not learner.margin
         return {"bound": found.bound(), "widened_bound": None if plain else widened}

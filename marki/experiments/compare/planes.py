@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from marki.common.arrays import Floats, Ints
-from marki.experiments.compare.rows import SoftwareRow, look
+from marki.experiments.compare.rows import SoftwareRow
 from marki.experiments.compare.together import TrainedTogether
 from marki.hardware.codes import nearest_class
 from marki.learners.examples import Examples
-from marki.stimuli import prepare
+from marki.stimuli import Slides, prepare
 
 # Corrections after which a boundary is drawn: those of Mozharovskyi's lecture, and some more.
 _SHOWN = (0, 1, 10, 100, 500)
@@ -44,30 +44,27 @@ class Plane:
         """Each row's class for every point of the grid, set on the switches if need be."""
         together, grid, regions = self.together, self._grid, {}
         light = prepare(together.stimuli.recipe, grid.rows)
-        seen_by = {
-            m.name: look(m.trainer, light, grid.labels, grid.rows) for m in together.machines
-        }
-        for compared_row in together.compared:
-            if not compared_row.diverged:
-                meters = compared_row.meters(seen_by.get(compared_row.name, seen_by["hardware"]))
-                regions[compared_row.name] = nearest_class(meters, compared_row.code).reshape(
-                    _GRID, _GRID
-                )
+        slides = Slides(light, grid.labels, np.zeros(len(light), str), grid.rows)
+        seen_by = {one.name: together.see(one, slides) for one in together.machines}
+        for row in together.compared:
+            if not row.diverged:
+                meters = row.meters(seen_by.get(row.name, seen_by["hardware"]))
+                regions[row.name] = nearest_class(meters, row.code).reshape(_GRID, _GRID)
         return regions
 
-    def history(self, compared_row: SoftwareRow) -> History | None:
+    def history(self, row: SoftwareRow) -> History | None:
         """For a learner on the raw columns whose trace holds all its weights."""
-        learner, trace = compared_row.learner, compared_row.learner.trace.arrays()
+        learner, trace = row.learner, row.learner.trace.arrays()
         if not self.together.raw or len(trace["followed"]) < learner.weight_count:
             return None
 
         def classes(weights: Floats, examples: Examples) -> Ints:
             with np.errstate(over="ignore", invalid="ignore"):  # the last steps of a divergence
-                meters = learner.meters_with(weights, compared_row.prepared(examples))
-                return nearest_class(meters, compared_row.code)
+                meters = learner.meters_with(weights, row.prepared(examples))
+                return nearest_class(meters, row.code)
 
         corrections, snapshots = trace["corrections"], trace["weights"]
-        early = _SHOWN_FOR_BATCHES if compared_row.rule == "gradient-descent" else _SHOWN
+        early = _SHOWN_FOR_BATCHES if row.rule == "gradient-descent" else _SHOWN
         regions = {
             int(count): classes(weights, self._grid).reshape(_GRID, _GRID)
             for count, weights in zip(corrections, snapshots, strict=True)

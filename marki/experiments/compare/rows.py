@@ -1,14 +1,16 @@
 """The rows of a comparison: machines and software learners, made to answer in one way."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from marki.common.arrays import Array, Bools, Bytes, Floats, Ints
-from marki.hardware.banks import weights_sha256
-from marki.hardware.codes import lamps_right, nearest_class
+from marki.common.arrays import Array, Bools, Floats
+from marki.hardware.codes import accuracy
 from marki.hardware.device import UV_PER_V
+from marki.hardware.parts import Parts
+from marki.hardware.simulation import Simulation
 from marki.learners.backprop import Backprop
 from marki.learners.examples import Examples
 from marki.learners.learner import Learner, Verdict
@@ -17,9 +19,11 @@ from marki.learners.normalisation import Standardiser
 from marki.learners.perceptron import Perceptron
 from marki.settings import learners as settings
 from marki.settings.fields import Section
+from marki.settings.scenario import Scenario
+from marki.stimuli.slides import Slides
 from marki.training.schedule import learning_rate_v
-from marki.training.scoring import examine
-from marki.training.trainer import Trainer
+from marki.training.scoring import look
+from marki.training.trainer import Trainer, lessons
 
 
 class Seen(NamedTuple):
@@ -29,15 +33,12 @@ class Seen(NamedTuple):
     examples: Examples  # what the software is given: the A-units' activity, or raw columns
 
 
-def look(trainer: Trainer, light: Bytes, labels: Ints, columns: Floats | None) -> Seen:
-    """Show slides to a twin of the trainer's machine."""
-    raw = trainer.scenario.learners.inputs == "columns"
-    on_switches = trainer.stimuli.recipe.on_switches
-    needs = trainer.scenario, trainer.parts, trainer.machine, light
-    tape = examine(*needs, on_switches=on_switches, keep_activity=not raw)
-    if raw and columns is not None:
-        return Seen(tape.meter_v, Examples.of_columns(columns, labels))
-    return Seen(tape.meter_v, Examples(tape.activity, labels, trainer.parts.wired.shape[1]))
+def seen_by(simulation: Simulation, slides: Slides, *, raw: bool) -> Seen:
+    """With `raw`, the software gets a table's own columns."""
+    meter_v, _, activity = look(simulation, slides.light, activity=not raw)
+    if raw and slides.columns is not None:
+        return Seen(meter_v, Examples.of_columns(slides.columns, slides.labels))
+    return Seen(meter_v, Examples(activity, slides.labels, simulation.parts.wired.shape[1]))
 
 
 class ComparedRow(ABC):
@@ -65,14 +66,13 @@ class ComparedRow(ABC):
         """By meters and by lamps."""
         if seen is None or self.diverged:
             return None, None
-        meters, labels = self.meters(seen), seen.examples.labels
-        by_meters = nearest_class(meters, self.code) == labels
-        return float(by_meters.mean()), float(lamps_right(meters, self.code[labels]).mean())
+        return accuracy(self.meters(seen), self.code, seen.examples.labels)
 
     def extend_curve(self, seen: Seen) -> None:
-        if (accuracy := self.accuracies(seen)[0]) is not None:
-            point = self.effort["presentations"], accuracy
-            self.curve += [point] * (point not in self.curve[-1:])
+        if (share := self.accuracies(seen)[0]) is not None:
+            point = self.effort["presentations"], share
+            if point not in self.curve[-1:]:
+                self.curve.append(point)
 
 
 class MachineRow(ComparedRow):
@@ -84,27 +84,25 @@ class MachineRow(ComparedRow):
         return seen.meter_v
 
     def trace(self) -> dict[str, Array]:
-        probe, machine = self.trainer.simulation.probe, self.trainer.machine
-        rows = probe.spec[0]["rows"]
-        now_uv = machine.pots.wiper_uv[probe.r_unit, probe.a_unit]
+        rows, parts = self.trainer.simulation.trace(), self.trainer.parts
         return {
-            "presentations": np.append(probe.presentation[:rows], self.effort["presentations"]),
-            "weights": np.vstack([probe.wiper_uv[:rows], now_uv]) / UV_PER_V,
-            "followed": probe.r_unit * self.trainer.parts.wired.shape[1] + probe.a_unit,
+            "presentations": rows["presentation"],
+            "weights": rows["wiper_uv"] / UV_PER_V,
+            "followed": parts.ends[1] * parts.wired.shape[1] + parts.ends[0],
         }
 
     @property
     def effort(self) -> dict[str, Any]:
-        trainer, clock = self.trainer, self.trainer.machine.clock[0]
+        trainer, simulation = self.trainer, self.trainer.simulation
         return {
             "weights": len(trainer.parts.motor_gain),
             "epochs": len(trainer.epochs),
-            "presentations": int(clock["presentations"]),
-            "corrections": int(clock["corrections"]),
+            "presentations": simulation.presentations,
+            "corrections": simulation.corrections,
             "train_wall_s": trainer.wall_s,
             "stopped": str(Verdict.CLEAN_EPOCH if trainer.stopped_clean else Verdict.EPOCH_LIMIT),
-            "machine_time_s": int(clock["now_us"]) / 1e6,
-            "weights_sha256": weights_sha256(trainer.machine, trainer.parts),
+            "machine_time_s": simulation.now_us / 1e6,
+            "weights_sha256": simulation.weights_sha256,
         }
 
 
@@ -127,8 +125,14 @@ class SoftwareRow(ComparedRow):
             self._prepared = examples, columns if own_bias else columns.with_bias()
         return self._prepared[1]
 
-    def learn_epoch(self, examples: Examples, order: Ints) -> None:
+    def learn_epoch(self, examples: Examples, scenario: Scenario) -> Examples:
+        """In the operator's order, and with the operator's mistakes. Returns what was taught."""
+        epoch = len(self.learner.errors)
+        order, taught = lessons(scenario, examples.labels, len(self.code), epoch)
+        if scenario.training.trainer_error_share:
+            examples = replace(examples, labels=taught[np.argsort(order)])
         self.learner.learn_epoch(self.prepared(examples), order)
+        return examples
 
     def meters(self, seen: Seen) -> Floats:
         return self.learner.meters(self.prepared(seen.examples))
@@ -159,9 +163,14 @@ class PerceptronRow(SoftwareRow):
     learner: Perceptron
 
     def __init__(
-        self, name: str, chosen: settings.Perceptron, trainer: Trainer, examples: Examples
+        self,
+        name: str,
+        chosen: settings.Perceptron,
+        scenario: Scenario,
+        parts: Parts,
+        examples: Examples,
     ) -> None:
-        self._scenario, self._parts = trainer.scenario, (parts := trainer.parts)
+        self._scenario, self._parts = scenario, parts
         self._scheduled = examples.packed and chosen.learning_rate is None
         self._unit = UV_PER_V if examples.packed else 1
         self.zero_start = chosen.start == "zero"
@@ -185,10 +194,10 @@ class PerceptronRow(SoftwareRow):
         last = max(self._scenario.training.epochs - 1, 0)
         return max(learning_rate_v(self._scenario, self._parts, min(epoch, last)), 1 / UV_PER_V)
 
-    def learn_epoch(self, examples: Examples, order: Ints) -> None:
+    def learn_epoch(self, examples: Examples, scenario: Scenario) -> Examples:
         if self._scheduled:
             self.learner.learning_rate = _microvolts(self._scheduled_v(len(self.learner.errors)))
-        super().learn_epoch(examples, order)
+        return super().learn_epoch(examples, scenario)
 
     def trace(self) -> dict[str, Array]:
         trace = super().trace()
@@ -203,9 +212,9 @@ def _linear_inputs(examples: Examples, wired: Bools | None) -> tuple[Examples, B
     return (examples, wired) if examples.packed else (examples.with_bias(), None)
 
 
-def software_rows(trainer: Trainer, examples: Examples) -> list[SoftwareRow]:
+def software_rows(scenario: Scenario, parts: Parts, examples: Examples) -> list[SoftwareRow]:
     """The learners that the scenario asks for, sized for `examples`."""
-    table, parts = trainer.scenario.learners, trainer.parts
+    table = scenario.learners
     standard: dict[str, Any] = {
         "perceptron": table.perceptron,
         "lms": table.lms,
@@ -221,19 +230,21 @@ def software_rows(trainer: Trainer, examples: Examples) -> list[SoftwareRow]:
     for name, chosen in rows.items():
         standardiser = Standardiser.called_for(chosen, examples)
         inputs = standardiser(examples) if standardiser else examples
-        compared.append(compared_row := _software_row(name, chosen, trainer, inputs))
-        compared_row.standardiser = standardiser
+        compared.append(row := _software_row(name, chosen, scenario, parts, inputs))
+        row.standardiser = standardiser
     return compared
 
 
-def _software_row(name: str, chosen: Section, trainer: Trainer, examples: Examples) -> SoftwareRow:
-    code = trainer.parts.code
-    inputs, wired = _linear_inputs(examples, None if name == "lms-full" else trainer.parts.wired)
+def _software_row(
+    name: str, chosen: Section, scenario: Scenario, parts: Parts, examples: Examples
+) -> SoftwareRow:
+    code = parts.code
+    inputs, wired = _linear_inputs(examples, None if name == "lms-full" else parts.wired)
     match chosen:
         case settings.Perceptron():
-            return PerceptronRow(name, chosen, trainer, examples)
+            return PerceptronRow(name, chosen, scenario, parts, examples)
         case settings.Backprop():
-            network = Backprop(chosen, examples, len(code), trainer.scenario.seed)
+            network = Backprop(chosen, examples, len(code), scenario.seed)
             return SoftwareRow(name, "backprop", network, network.code)
         case settings.Lms():
             return SoftwareRow(name, "lms", Lms(chosen, inputs, code, wired), code)

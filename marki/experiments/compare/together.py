@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from marki import limits
+from marki.analysis.conclusion import conclude
 from marki.common.progress import Progress, unwatched
 from marki.errors import MarkiError
 from marki.experiments.compare.novikoff import NovikoffCheck
@@ -16,7 +15,7 @@ from marki.experiments.compare.rows import (
     PerceptronRow,
     Seen,
     SoftwareRow,
-    look,
+    seen_by,
     software_rows,
 )
 from marki.hardware.parts import Parts
@@ -28,8 +27,7 @@ from marki.settings.loading import overridden
 from marki.settings.scenario import Scenario
 from marki.stimuli.slides import Slides, Stimuli
 from marki.training.building import parts_around
-from marki.training.recording import conclude
-from marki.training.trainer import Trainer, lessons
+from marki.training.trainer import Trainer
 
 
 class TrainedTogether:
@@ -40,13 +38,13 @@ class TrainedTogether:
         self.scenario, self.stimuli = scenario, stimuli
         self.raw = scenario.learners.inputs == "columns"
         self.watched = stimuli.test or stimuli.train  # the slides behind the learning curves
-        trainer = Trainer(scenario, stimuli, parts, traced=True, keep_activity=not self.raw)
+        trainer = Trainer(scenario, stimuli, parts, keep_activity=not self.raw)
         self.hardware = MachineRow("hardware", trainer)
         self.machines = [self.hardware]
         if "ideal" in scenario.learners.rows:
             self.machines.append(MachineRow("ideal", _ideal_trainer(scenario, stimuli, parts)))
-        self._latest = _see(self.hardware, stimuli.train).examples  # a row per slide
-        self.software = software_rows(trainer, self._latest)
+        self._latest = self.see(self.hardware, stimuli.train).examples  # a row per slide
+        self.software = software_rows(scenario, parts, self._latest)
         perceptrons = [one for one in self.software if isinstance(one, PerceptronRow)]
         self._novikoff = None
         if perceptrons and scenario.learners.novikoff:
@@ -61,43 +59,44 @@ class TrainedTogether:
 
         `folder` becomes the hardware's ordinary run, but for the summary, which is returned.
         """
-        recorder = Recorder(folder, self.hardware.trainer.simulation)
+        trainer = self.hardware.trainer
+        trainer.recorder = Recorder(folder, trainer.simulation)
         most = self.scenario.training.epochs
-        for epoch in self._epochs(self.hardware, recorder):
+        for epoch in self._epochs(self.hardware):
             learning = [one for one in self.software if not one.learner.verdict]
-            for compared_row in learning:
-                self._teach(compared_row)
+            for row in learning:
+                self._teach(row)
             if _plotted(epoch):
-                seen = _see(self.hardware, self.watched)
+                seen = self.see(self.hardware, self.watched)
                 for one in (self.hardware, *learning):
                     one.extend_curve(seen)
             progress("Training the hardware", epoch, most)
 
-        seen = _see(self.hardware, self.watched)
-        for compared_row in self.software:
-            while not (learner := compared_row.learner).verdict:
-                self._teach(compared_row)
+        seen = self.see(self.hardware, self.watched)
+        for row in self.software:
+            while not (learner := row.learner).verdict:
+                self._teach(row)
                 if _plotted(len(learner.errors), digits=1):
-                    compared_row.extend_curve(seen)
-                progress(f"Training {compared_row.name}", len(learner.errors), learner.epoch_limit)
+                    row.extend_curve(seen)
+                progress(f"Training {row.name}", len(learner.errors), learner.epoch_limit)
 
         for ideal in self.machines[1:]:
             for epoch in self._epochs(ideal):
                 if _plotted(epoch):
-                    ideal.extend_curve(_see(ideal, self.watched))
+                    ideal.extend_curve(self.see(ideal, self.watched))
                 progress("Training the ideal machine", epoch, most)
-        self.hardware.trainer.break_after_training()
-        return conclude(self.hardware.trainer, recorder)
+        trainer.train()
+        return conclude(trainer)
 
     def summary(self, progress: Progress = unwatched) -> dict[str, Any]:
         """Score everyone. The software is scored on what the hardware sees at its own test."""
         rows = []
         for machine in self.machines:
-            train = _see(machine, self.stimuli.train)
-            test = _see(machine, self.stimuli.test) if self.stimuli.test else None
+            train = self.see(machine, self.stimuli.train)
+            test = self.see(machine, self.stimuli.test) if self.stimuli.test else None
             followers = self.software if machine is self.hardware else []
-            rows += [_row(compared_row, train, test) for compared_row in (machine, *followers)]
-        names = [compared_row.name for compared_row in self.compared]
+            rows += [_figures(row, train, test) for row in (machine, *followers)]
+        names = [row.name for row in self.compared]
         return {
             "title": self.scenario.title,
             "classes": self.stimuli.recipe.classes,
@@ -106,12 +105,10 @@ class TrainedTogether:
             "novikoff": self._novikoff.findings(progress) if self._novikoff else [],
         }
 
-    def _epochs(self, machine: MachineRow, recorder: Recorder | None = None) -> Iterator[int]:
+    def _epochs(self, machine: MachineRow) -> Iterator[int]:
         """Train a machine, pausing after each epoch with any activity it kept in `_latest`."""
         trainer = machine.trainer
         for tape in trainer.tapes():
-            if recorder:
-                recorder.note(tape)
             if trainer.keep_activity:
                 self._latest.rows[tape.slide] = tape.activity
             epochs, shown = trainer.position
@@ -120,16 +117,13 @@ class TrainedTogether:
                     self._latest = replace(self._latest)  # learners measure new examples anew
                 yield epochs
 
-    def _teach(self, compared_row: SoftwareRow) -> None:
-        """The row's next epoch: in the operator's order, and with the operator's mistakes."""
-        labels, epoch = self.stimuli.train.labels, len(compared_row.learner.errors)
-        order, taught = lessons(self.scenario, labels, len(self.hardware.code), epoch)
-        lesson = self._latest
-        if self.scenario.training.trainer_error_share:
-            lesson = replace(lesson, labels=taught[np.argsort(order)])
-        compared_row.learn_epoch(lesson, order)
-        if self._novikoff and compared_row is self._novikoff.compared_row:
+    def _teach(self, row: SoftwareRow) -> None:
+        lesson = row.learn_epoch(self._latest, self.scenario)
+        if self._novikoff and row is self._novikoff.row:
             self._novikoff.note(lesson)
+
+    def see(self, machine: MachineRow, slides: Slides) -> Seen:
+        return seen_by(machine.trainer.simulation, slides, raw=self.raw)
 
 
 def _check(scenario: Scenario, stimuli: Stimuli, parts: Parts) -> None:
@@ -154,20 +148,18 @@ def _ideal_trainer(scenario: Scenario, stimuli: Stimuli, parts: Parts) -> Traine
     """The same board and slides, with no imperfection and no fault."""
     off = imperfections() | {f"measured.{part}": None for part, _ in scenario.measured}
     ideal = overridden(scenario, off | {"faults": []})
-    return Trainer(ideal, stimuli, parts_around(ideal, parts.board, parts.code), traced=True)
-
-
-def _see(machine: MachineRow, slides: Slides) -> Seen:
-    return look(machine.trainer, slides.light, slides.labels, slides.columns)
+    trainer = Trainer(ideal, stimuli, parts_around(ideal, parts.board, parts.code))
+    trainer.simulation.attach_probe(scenario.simulation.trace_values)
+    return trainer
 
 
 def _plotted(epoch: int, digits: int = 2) -> bool:
     return next_round_number(epoch - 1, digits) == epoch
 
 
-def _row(compared_row: ComparedRow, train: Seen, test: Seen | None) -> dict[str, Any]:
-    compared_row.extend_curve(test or train)
-    row: dict[str, Any] = {"name": compared_row.name, "rule": compared_row.rule}
+def _figures(row: ComparedRow, train: Seen, test: Seen | None) -> dict[str, Any]:
+    row.extend_curve(test or train)
+    figures: dict[str, Any] = {"name": row.name, "rule": row.rule}
     for name, seen in (("train", train), ("test", test)):
-        row[f"{name}_accuracy"], row[f"{name}_lamp_accuracy"] = compared_row.accuracies(seen)
-    return row | compared_row.effort
+        figures[f"{name}_accuracy"], figures[f"{name}_lamp_accuracy"] = row.accuracies(seen)
+    return figures | row.effort

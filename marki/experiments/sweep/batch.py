@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from marki.analysis.conclusion import conclude
 from marki.common.arrays import Bools
 from marki.errors import MarkiError
 from marki.experiments.sweep.plan import Inputs, Point
@@ -17,7 +18,7 @@ from marki.settings.loading import read_scenario
 from marki.settings.scenario import Scenario
 from marki.stimuli import Stimuli, vary
 from marki.training.building import parts_around, wire_board
-from marki.training.recording import train_on_record
+from marki.training.checkpoints import train_on_record
 from marki.training.scoring import score
 from marki.training.trainer import Trainer
 
@@ -93,14 +94,14 @@ def design(batch: Batch, inputs: Inputs) -> Wiring | None:
 
 def _run(scenario: Scenario, stimuli: Stimuli, wiring: Wiring | None, out: Path | None) -> Outcome:
     parts = parts_around(scenario, *(wiring or wire_board(scenario, stimuli)))
-    trainer = Trainer(scenario, stimuli, parts, traced=out is not None)
+    trainer = Trainer(scenario, stimuli, parts)
     if out is None:
         trainer.train()
         return Outcome(scenario.seed, score(trainer)[0])
     folder = RunFolder.create(out, scenario, stimuli, parts, with_pairs=False)
     train_on_record(trainer, folder)
+    folder.write_json("summary.json", summary := conclude(trainer))
     files = folder.files()
-    summary = json.loads(files["summary.json"])
     del summary["diagnosis"]  # it stays in the folder, so that rows are alike with and without one
     return Outcome(scenario.seed, summary, files=files)
 

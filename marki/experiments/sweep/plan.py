@@ -94,17 +94,17 @@ def point_digest(varied: Scenario, inputs: str) -> str:
     return _digest(f"{inputs} {json.dumps(tables)}".encode())
 
 
-def plan_sweep(scenario: Scenario, progress: Progress) -> Plan:
+def plan_sweep(scenario: Scenario, progress: Progress, *, checked: bool = False) -> Plan:
     """Check every point, then read their files, each only once.
 
     A misspelt key or a value out of range stops the sweep. A point that the machine cannot
-    hold, or whose files cannot be read, only fails.
+    hold, or whose files cannot be read, only fails. A stored sweep was `checked` when it began.
     """
     seeds = range(scenario.seed, scenario.seed + scenario.sweep.seeds)
     overridden(scenario, {"seed": seeds[-1]})  # refuses a last seed that is too large
-    checked = varied_scenarios(scenario)
+    scenarios = varied_scenarios(scenario)
     reader, points, uses = _Reader(progress), [], []
-    for name, settings, varied in checked:
+    for name, settings, varied in scenarios:
         try:
             varied.check_preset()
             tables, inputs = json.dumps(spelled_out(varied)), reader.read(varied)
@@ -120,7 +120,8 @@ def plan_sweep(scenario: Scenario, progress: Progress) -> Plan:
             f"{len(failed):,} of {len(points):,} points cannot run, and the rest go on."
             f" The first is {failed[0].name}: {failed[0].error}"
         )
-    _refuse_what_never_counts(scenario, uses[:1] if scenario.sweep.ablate else uses)
+    if not checked:
+        _refuse_what_never_counts(scenario, uses[:1] if scenario.sweep.ablate else uses)
     return Plan(scenario, points, seeds, reader.inputs)
 
 

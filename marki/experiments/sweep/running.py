@@ -16,6 +16,8 @@ from marki.experiments.sweep.plan import Plan, Point, point_digest, varied_scena
 from marki.experiments.sweep.workers import Workers
 from marki.hardware.model import MODEL_VERSION, changes_since
 from marki.records.sweep_folder import Finished, SweepFolder
+from marki.settings.ideal import imperfect_keys
+from marki.settings.scenario import Scenario
 
 Row = dict[str, Any]
 """`point`, `settings`, `seed`, the keys of a run's summary, `out` and `error`."""
@@ -126,10 +128,10 @@ def _continued(plan: Plan, folder: SweepFolder) -> tuple[Plan, Finished]:
     manifest, finished = folder.manifest, folder.finished()
     stored = {point.name: point for point in manifest.points}
     digests, outdated = {}, set()
-    for name, _, varied in varied_scenarios(folder.scenario):
+    for name, settings, varied in varied_scenarios(folder.scenario):
         with contextlib.suppress(KeyError, MarkiError):  # it had no runs, or has other files now
             digests[point_digest(varied, stored[name].inputs)] = stored[name].digest
-            if changes_since(manifest.model, varied):
+            if changes_since(manifest.model, varied) or _misread(manifest.format, settings, varied):
                 outdated.add(stored[name].digest)
     kept = {digests[point.digest] for point in plan.points if point.digest in digests}
     if any(digest not in kept or seed not in plan.seeds for digest, seed in finished):
@@ -139,11 +141,17 @@ def _continued(plan: Plan, folder: SweepFolder) -> tuple[Plan, Finished]:
         )
     if outdated:
         logging.getLogger("marki").info(
-            f"{len(outdated):,} points are run again, since the hardware's model has changed."
+            f"{len(outdated):,} points are run again, since marki now simulates them better."
         )
     points = [replace(one, digest=digests.get(one.digest, one.digest)) for one in plan.points]
     valid = {key: summary for key, summary in finished.items() if key[0] not in outdated}
     return replace(plan, points=points), valid
+
+
+def _misread(stored_format: int, settings: dict[str, Any], varied: Scenario) -> bool:
+    """Format 1 passed over what was varied beside `ideal`, and a measured motor's learning rate."""
+    beside_ideal = varied.machine.ideal and settings.keys() & imperfect_keys()
+    return stored_format == 1 and bool(beside_ideal or varied.measured.motor_travel)
 
 
 def _run_name(point: Point, seed: int) -> str:

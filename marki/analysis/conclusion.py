@@ -1,0 +1,47 @@
+"""The end of a run: its scores, its learning curve and its diagnosis, written into its folder."""
+
+from typing import Any
+
+from marki.analysis.diagnosis import Evidence, diagnose
+from marki.common.files import replacing
+from marki.common.sheets import read_sheet, write_sheet
+from marki.records.folder import RunFolder
+from marki.training.scoring import score
+from marki.training.trainer import Trainer
+
+EPOCH_COLUMNS = ("epoch", "presentations", "time_s", "corrections", "accuracy", "lamp_accuracy")
+
+
+def conclude(trainer: Trainer, *, diagnosed: bool = True) -> dict[str, Any]:
+    """Write all of a finished run but the summary, which is returned, and marks it finished."""
+    assert trainer.recorder
+    folder, (summary, meters) = trainer.recorder.folder, score(trainer)
+    trainer.recorder.close(trainer.progress)
+    folder.write_arrays("scores.npz", meters)
+    with replacing(folder.path / "epochs.csv") as draft:
+        write_sheet(draft, EPOCH_COLUMNS, learning_curve(trainer.epochs))
+    findings = diagnose(Evidence(trainer, summary)) if diagnosed else []
+    return summary | {"diagnosis": [vars(one) for one in findings]}
+
+
+def learning_curve(epochs: list[list[int]]) -> list[tuple[Any, ...]]:
+    """A row of `EPOCH_COLUMNS` for each epoch. Accuracy is of the answers given while learning."""
+    rows, presentations = [], 0
+    for epoch, (shown, corrections, by_meters, by_lamps, end_us) in enumerate(epochs, 1):
+        presentations += shown
+        shares = by_meters / shown, by_lamps / shown
+        rows.append((epoch, presentations, end_us / 1e6, corrections, *shares))
+    return rows
+
+
+def stored_tallies(folder: RunFolder) -> list[list[int]]:
+    """The inverse, for format 1, whose machine.npz does not hold them."""
+    sheet, tallies, before = read_sheet(folder.path / "epochs.csv"), [], 0.0
+    for line, cells in sheet.records(EPOCH_COLUMNS):
+        _, done, time_s, corrections, by_meters, by_lamps = (
+            sheet.number(cells[column], line, column) for column in EPOCH_COLUMNS
+        )
+        shown, before = done - before, done
+        counts = shown, corrections, by_meters * shown, by_lamps * shown, time_s * 1e6
+        tallies.append([round(count) for count in counts])
+    return tallies

@@ -1,0 +1,78 @@
+"""The learning rules: how hard each R-unit is driven, and which of its motors then run."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from marki.common.arrays import Floats, Ints
+from marki.hardware.device import device
+from marki.hardware.motors import Motors
+from marki.hardware.potentiometers import Potentiometers
+
+
+class Procedure(IntEnum):
+    """Logs hold these numbers."""
+
+    LOOK = 0
+    ERROR_CORRECTION = 1
+    FORCED = 2
+    SPONTANEOUS = 3
+    OWN = 4  # a user's operator decides
+
+    @classmethod
+    def named(cls, name: str) -> "Procedure":
+        return cls[name.upper().replace("-", "_")]
+
+    @property
+    def words(self) -> str:
+        return self.name.lower().replace("_", "-")
+
+
+@device
+def drive_for(procedure: int, meter_v: float, wanted: bool, margin_v: float) -> float:
+    """From -1 to 1, for an R-unit whose lamp is `wanted` lit or dark."""
+    toward_wanted = 1.0 if wanted else -1.0
+    if procedure == Procedure.ERROR_CORRECTION:
+        wrong = meter_v <= margin_v if wanted else meter_v > -margin_v
+        return toward_wanted if wrong else 0.0
+    if procedure == Procedure.FORCED:
+        return toward_wanted
+    if procedure == Procedure.SPONTANEOUS:
+        return 1.0 if meter_v > 0 else -1.0
+    return 0.0
+
+
+@device
+def alpha(motors: Motors, pots: Potentiometers, firing: Ints, drive: Floats) -> int:
+    """The motors of the firing A-units run. Lists them, and returns how many they are."""
+    count = 0
+    for column in range(pots.per_a_unit):
+        if pots.per_a_unit == 1 or drive[column]:
+            for unit in firing:
+                pot = np.uint64(unit * pots.per_a_unit + column)
+                motors.running[count], motors.drive[count] = pot, drive[pots.r_unit[pot]]
+                count += drive[pots.r_unit[pot]] != 0
+    return count
+
+
+@device
+def gamma(motors: Motors, pots: Potentiometers, firing: Ints, drive: Floats) -> int:
+    """An R-unit's silent A-units also share out the loss of what its firing ones gain."""
+    count = 0
+    for r in range(len(drive)):
+        if not drive[r]:
+            continue
+        first, gaining, ahead = count, 0, 0
+        for unit in range(len(pots.r_unit) // pots.per_a_unit):
+            fires = ahead < len(firing) and firing[ahead] == unit
+            ahead += fires
+            pot = unit * pots.per_a_unit + r % pots.per_a_unit
+            if pots.r_unit[pot] == r:
+                motors.running[count], motors.drive[count] = pot, fires
+                count, gaining = count + 1, gaining + fires
+        # The smaller group runs at full speed, since no motor can go faster.
+        losing = count - first - gaining
+        more = max(gaining, losing, 1)
+        for place in range(first, count):
+            motors.drive[place] = drive[r] * (losing if motors.drive[place] else -gaining) / more
+    return count
