@@ -1,81 +1,116 @@
-"""The whole simulated machine beside two bare classifiers, per training presentation.
+"""The whole simulated machine beside bare classifiers, per training presentation.
 
-    python benchmarks/presentation.py [PYTHON_WITH_AIHWKIT]
+    NUMBA_CPU_NAME=x86-64-v3 NUMBA_CPU_FEATURES= python benchmarks/presentation.py [SET]
 
-marki starts from the slides and simulates every device with its default imperfections. The peers
-are handed the A-units' activity ready made. All use one thread; each figure is the best of three.
+marki starts from the slides and simulates every device with its default imperfections. Its time is
+that of its training loop from the first slide on, with the log and the weight probe. The peers are
+handed the crossbar's A-unit activity ready made. All use one thread, for five epochs or at least
+300,000 presentations, and each figure is the best of three.
 """
 
+import argparse
 import os
 import subprocess
-import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import Perceptron
 from threadpoolctl import threadpool_limits
 
-from marki.settings.loading import load_scenario, scenario_for_data
+from marki.experiments.compare.rows import seen_by
+from marki.learners.learner import one_per_class
+from marki.learners.least_squares import Lms
+from marki.learners.perceptron import Perceptron as OurPerceptron
+from marki.settings import learners
+from marki.settings.loading import load_scenario
 from marki.training.building import build_parts, stimuli_for
-from marki.training.scoring import examine, score
 from marki.training.trainer import Trainer
 
-EPOCHS = 5
-MNIST = Path(os.environ["MARKI_DATA"], "mnist")
+DATA = Path(os.environ["MARKI_DATA"])
+SETS = {
+    "mnist": {"train": DATA / "mnist"},
+    "shapes": {"train": DATA / "hand-drawn-shapes", "copies": 10, "rotation_deg": 20},
+    "omniglot": {"train": DATA / "omniglot-latin/images", "copies": 40, "rotation_deg": 15},
+}
+CROSSBAR, SLOW = {"machine.preset": "crossbar"}, {"simulation.fast_forward": False}
+LARGE = {"association_units": 131_072, "window_cells": 9, "threshold": 3}
+# Each machine, and how many times faster than scikit-learn it is meant to be.
+MACHINES = {
+    "mark1": ({}, 5),
+    "crossbar": (CROSSBAR, 5),
+    "mark1, decay": ({"potentiometers.decay_per_s": 1e-4}, 2),
+    "mark1, designed": ({"patchboard.wiring": "designed", "designer.effort": 0.1}, 4),
+    "mark1, event by event": (SLOW, 1),
+    "crossbar, event by event": (CROSSBAR | SLOW, 1),
+    "mark1, hurried": ({"training.exposure_ms": 70}, None),
+    "crossbar of 131,072": (CROSSBAR | {"patchboard": LARGE, "training.epochs": 1}, 1 / 20),
+}
 
 
-def machine(scenario, stimuli, parts, fast_forward):
-    scenario = load_scenario(scenario, {"simulation.fast_forward": fast_forward})
-    trainer = Trainer(scenario, stimuli, parts, traced=True)
+def machine(scenario, stimuli, parts):
+    trainer = Trainer(scenario, stimuli, parts)
+    trainer.simulation.attach_probe(scenario.simulation.trace_values)
     trainer.train()
-    summary, _ = score(trainer)
-    return summary["train_wall_s"] / summary["presentations"], summary["test_accuracy"]
+    return trainer.wall_s / trainer.simulation.presentations
 
 
-def features(scenario, stimuli, parts, slides):
-    blank = Trainer(scenario, stimuli, parts).machine
-    tape = examine(scenario, parts, blank, slides.light, on_switches=False, keep_activity=True)
-    return np.unpackbits(tape.activity, axis=1, bitorder="little").astype(np.float32), slides.labels
-
-
-def scikit_learn(train, test):
-    peer = Perceptron(max_iter=EPOCHS, tol=None)
+def fitting(learner, epochs, *data):
     started = time.perf_counter()
-    peer.fit(*train)
-    return (time.perf_counter() - started) / EPOCHS / len(train[1]), peer.score(*test)
+    learner().fit(*data)
+    return (time.perf_counter() - started) / epochs / len(data[0])
 
 
-def aihwkit(python, train, rule):
+def aihwkit(python, *train):
     with tempfile.TemporaryDirectory() as folder:
         np.savez(file := Path(folder, "features.npz"), *train)
         script = Path(__file__).with_name("aihwkit_tile.py")
-        return float(subprocess.check_output([python, script, file, rule])), None
+        return float(subprocess.check_output([python, script, file, "errors"]))
 
 
 def main():
-    data = scenario_for_data(
-        MNIST / "train-images-idx3-ubyte.gz", test=MNIST / "t10k-images-idx3-ubyte.gz"
-    )
-    scenario = load_scenario(data, {"machine.preset": "crossbar", "training.epochs": EPOCHS})
-    stimuli = stimuli_for(scenario)
-    setup = scenario, stimuli, build_parts(scenario, stimuli)
-    train, test = features(*setup, stimuli.train), features(*setup, stimuli.test)
-    contenders = {
-        "marki, fast-forward": lambda: machine(*setup, True),
-        "marki, event by event": lambda: machine(*setup, False),
-        "scikit-learn Perceptron": lambda: scikit_learn(train, test),
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("set", nargs="?", default="mnist", choices=SETS)
+    parser.add_argument("--aihwkit", metavar="PYTHON", help="one that has aihwkit")
+    parser.add_argument("--only", default="", help="rows with this in their name")
+    options = parser.parse_args()
+    stimuli = stimuli_for(base := load_scenario({"data": SETS[options.set]}))
+    epochs = max(5, 300_000 // len(stimuli.train))
+    base = load_scenario(base, {"training": {"epochs": epochs, "stop_when_clean": False}})
+
+    crossbar = load_scenario(base, CROSSBAR)
+    untrained = Trainer(crossbar, stimuli, build_parts(crossbar, stimuli)).simulation
+    examples = seen_by(untrained, stimuli.train, raw=False).examples
+    features = np.unpackbits(examples.rows, axis=1, bitorder="little").astype(np.float32)
+    peer = partial(Perceptron, max_iter=epochs, tol=None)
+    rows = {
+        "scikit-learn Perceptron": (partial(fitting, peer, epochs, features, examples.labels), None)
     }
-    if sys.argv[1:]:
-        contenders["aihwkit, always updating"] = lambda: aihwkit(sys.argv[1], train, "always")
-        contenders["aihwkit, errors only"] = lambda: aihwkit(sys.argv[1], train, "errors")
-    results = {name: min(run() for _ in range(3)) for name, run in contenders.items()}
-    (fast_s, _), (slow_s, _) = list(results.values())[:2]
-    print(f"{'':26}{'us':>7}{'/ fast':>9}{'/ event':>9}{'accuracy':>10}")
-    for name, (seconds, accuracy) in results.items():
-        ratios = f"{seconds / fast_s:9.1f}{seconds / slow_s:9.1f}"
-        print(f"{name:26}{seconds * 1e6:7.2f}{ratios}{f'{accuracy:10.3f}' if accuracy else ''}")
+    if options.aihwkit:
+        rows["aihwkit"] = partial(aihwkit, options.aihwkit, features, examples.labels), None
+    for name, (settings, target) in MACHINES.items():
+        if options.only in name:
+            scenario = load_scenario(base, settings)
+            rows[name] = partial(machine, scenario, stimuli, build_parts(scenario, stimuli)), target
+    code = one_per_class(len(stimuli.recipe.classes))
+    for name, kind, chosen in (
+        ("software perceptron", OurPerceptron, learners.Perceptron(epochs=epochs)),
+        ("software LMS", Lms, learners.Lms(epochs=epochs, error_change=0.0)),
+    ):
+        if options.only in name:
+            rows[name] = (
+                partial(fitting, partial(kind, chosen, examples, code), epochs, examples),
+                15,
+            )
+
+    print(f"{options.set:28}{'us':>8}{'ratio':>8}{'target':>8}")
+    for name, (run, target) in rows.items():
+        seconds = min(run() for _ in range(3))
+        if name.startswith("scikit"):
+            peer_s = seconds
+        print(f"{name:28}{seconds * 1e6:8.2f}{peer_s / seconds:8.2f}{target or '':>8}", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,10 +7,10 @@ import numpy as np
 
 from marki.common.arrays import Array, expect
 from marki.hardware.a_units import AUnits, build_a_units, fire
-from marki.hardware.device import microseconds, record, subroutine
+from marki.hardware.device import microseconds, plain_int, record, subroutine
 from marki.hardware.motors import Motors, build_motors
 from marki.hardware.parts import Parts
-from marki.hardware.patchboard import Patchboard, build_patchboard, connect, replug
+from marki.hardware.patchboard import LANES, Patchboard, build_patchboard, connect, replug
 from marki.hardware.photocells import Photocells, build_photocells
 from marki.hardware.potentiometers import Potentiometers, build_potentiometers, read_wipers
 from marki.hardware.r_units import RUnits, build_r_units
@@ -35,10 +35,10 @@ def assemble(scenario: Scenario, parts: Parts, on_switches: bool) -> Banks:
     """A machine at time zero, in the dark."""
     s_units, a_units = build_s_units(scenario, parts, on_switches), build_a_units(scenario, parts)
     lag_us = s_units.delay_us + a_units.delay_us
-    in_transit = lag_us // microseconds(scenario.training.exposure_ms) + 3
+    room = lag_us // microseconds(scenario.training.exposure_ms) + LANES + 3
     banks = Banks(
         record(now_us=0, presentations=0, corrections=0),
-        build_changes(lag_us, in_transit, len(parts.cell_gain)),
+        build_changes(lag_us, room, len(parts.cell_gain)),
         build_photocells(scenario.camera, parts),
         s_units,
         build_patchboard(parts.board),
@@ -57,7 +57,7 @@ def associate(s_units: SUnits, board: Patchboard, a_units: AUnits) -> None:
     """The A-units that fire for the S-units as they were last looked at, in lane 0."""
     for cell in range(len(s_units.closed)):
         connect(board, cell, np.uint64(s_units.closed[cell]))
-    fire(a_units, board, 1)
+    fire(a_units, board, plain_int(1))
 
 
 def copy_of(bank: Any) -> Any:
@@ -84,7 +84,14 @@ def state_of(banks: Banks) -> dict[str, Array]:
 
 def restore(banks: Banks, saved: Mapping[str, Array]) -> None:
     """What was not saved stays as it was built. Raises ValueError for what cannot be."""
-    expect("changes.waiting", saved["changes.waiting"], "i", (1,), 0, len(banks.changes.at_us) - 2)
+    expect(
+        "changes.waiting",
+        saved["changes.waiting"],
+        "i",
+        (1,),
+        0,
+        len(banks.changes.at_us) - LANES - 2,
+    )
     banks.changes.waiting[:] = saved["changes.waiting"]
     for name, array in state_of(banks).items():
         if name in saved:

@@ -5,6 +5,7 @@ its state, which a run folder stores by name, and last what is worked out from t
 """
 
 import math
+from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
@@ -22,6 +23,9 @@ compiled function calls them."""
 
 subroutine = compiled(allocates=False)
 """The same for one that is called from several places, or from Python."""
+
+plain_int: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+"""numba would compile a callee again for a literal, and make a float of mixed signs."""
 
 UV_PER_V = 1_000_000
 NOISE_PEAK = 2 * math.sqrt(3)  # in units of its rms

@@ -56,16 +56,30 @@ def turn(motors: Motors, pots: Potentiometers, now_us: int) -> None:
     pulse, half_uv, stop_uv = motors.pulse[0], motors.half_backlash_uv, pots.stop_uv
     before_us, after_us = pulse.turned_us, max(now_us - pulse.start_us, pulse.turned_us)
     pulse.turned_us = after_us
-    up = travel(motors.up_curve, before_us), travel(motors.up_curve, after_us)
-    down = travel(motors.down_curve, before_us), travel(motors.down_curve, after_us)
-    for place in range(pulse.motors):
-        pot, drive = motors.running[place], motors.drive[place]
-        gain, (before_uv, after_uv) = motors.gain[pot], up if drive > 0 else down
-        step_uv = np.rint(gain * (drive * after_uv)) - np.rint(gain * (drive * before_uv))
+    before_uv = travel(motors.down_curve, before_us), travel(motors.up_curve, before_us)
+    after_uv = travel(motors.down_curve, after_us), travel(motors.up_curve, after_us)
+    running = motors.running[: pulse.motors]
+    for place, pot in enumerate(running):
+        drive, gain = motors.drive[place], motors.gain[pot]
+        step_uv = np.rint(gain * (drive * _by_direction(after_uv, drive)))
+        step_uv -= np.rint(gain * (drive * _by_direction(before_uv, drive)))
         motor_uv = motors.slack_uv[pot] + (0.0 if pots.seized[pot] else step_uv)
-        slack_uv = motors.slack_uv[pot] = min(max(motor_uv, -half_uv), half_uv)
-        pots.shaft_uv[pot] = min(max(pots.shaft_uv[pot] + motor_uv - slack_uv, -stop_uv), stop_uv)
+        slack_uv = motors.slack_uv[pot] = _within(motor_uv, half_uv)
+        pots.shaft_uv[pot] = _within(pots.shaft_uv[pot] + motor_uv - slack_uv, stop_uv)
+    for pot in running:
         read_wiper(pots, pot)
+
+
+@device
+def _by_direction(down_and_up: tuple[float, float], drive: float) -> float:
+    """Without a branch, which the processor would guess wrongly half the time."""
+    return down_and_up[0] * (drive <= 0) + down_and_up[1] * (drive > 0)
+
+
+@device
+def _within(value: float, limit: float) -> float:
+    value = value if value < limit else limit
+    return value if value > -limit else -limit
 
 
 @device

@@ -63,7 +63,7 @@ class OpenTape:
     def _end_presentation(self) -> None:
         if self.tape is not None and self.awaits_pulse:
             self._end_pause(self.tape)
-            self._simulation.work_from_now()(0)
+            self._simulation.end_presentation()
 
     def _end_pause(self, tape: Tape) -> None:
         read_us = tape.start_us[self.row] + self._simulation.operator.exposure_us

@@ -7,10 +7,20 @@ import numpy as np
 
 from marki.common.arrays import Bools, Bytes, Ints
 from marki.common.compiled import substituted
-from marki.hardware.a_units import firing_in
-from marki.hardware.banks import Banks, associate
-from marki.hardware.device import constant, device, microseconds, record, subroutine
+from marki.hardware.a_units import fire, firing_in
+from marki.hardware.banks import Banks
+from marki.hardware.device import (
+    constant,
+    copy_into,
+    device,
+    microseconds,
+    plain_int,
+    record,
+    subroutine,
+)
+from marki.hardware.forecast import Forecast, foresee, no_forecast, skip_forgotten
 from marki.hardware.motors import begin_pulse, end_pulse
+from marki.hardware.patchboard import LANES
 from marki.hardware.potentiometers import decay
 from marki.hardware.probe import Probe, sample
 from marki.hardware.r_units import read_meters
@@ -38,15 +48,28 @@ class Operator(NamedTuple):
     code: Bools  # (class, R-unit)
     tray: Bytes  # (slide, cell)
     own_slides: Bytes
+    forecast: Forecast
 
-    place: Any  # how far the tape has got
+    place: Any  # how far the tape has got, and the forecast
 
 
-def build_operator(training: Training, code: Bools, cells: int) -> Operator:
+def build_operator(training: Training, code: Bools, banks: Banks) -> Operator:
     """With an empty tray."""
     exposure_us, conserves = microseconds(training.exposure_ms), training.reinforcement == "gamma"
-    empty, place = constant(np.zeros((0, cells), np.uint8)), record(row=0, phase=0, lane=0)
-    return Operator(exposure_us, training.margin_v, conserves, constant(code), empty, empty, place)
+    empty, place = (
+        constant(np.zeros((0, len(banks.cells.gain)), np.uint8)),
+        record(row=0, phase=0, lane=0, lanes=0, reach=LANES),
+    )
+    return Operator(
+        exposure_us,
+        training.margin_v,
+        conserves,
+        constant(code),
+        empty,
+        empty,
+        no_forecast(len(banks.cells.gain)),
+        place,
+    )
 
 
 @subroutine
@@ -71,7 +94,7 @@ def work(operator: Operator, banks: Banks, tape: Tape, probe: Probe, horizon_us:
                 return int(clock.now_us)
 
         if place.phase == Phase.EXPOSURE:
-            place.lane = _latch(operator, banks, tape)
+            _latch(operator, banks, tape)
             firing = firing_in(banks.a_units, place.lane)
             read_meters(banks.r_units, banks.pots, firing, clock.presentations)
             _write_down(banks, firing, place.lane, tape, row)
@@ -120,13 +143,33 @@ def _must_wait(clock: Any, duration_us: int, horizon_us: int) -> bool:
 
 
 @device
-def _latch(operator: Operator, banks: Banks, tape: Tape) -> int:
-    """Find the A-units as they stand now, and return the lane that holds them."""
-    seen_us = banks.clock[0].now_us - banks.changes.lag_us
-    catch_up(banks.changes, banks.cells, banks.s_units, seen_us)
-    look(banks.cells, banks.s_units, seen_us)
-    associate(banks.s_units, banks.board, banks.a_units)
-    return 0
+def _latch(operator: Operator, banks: Banks, tape: Tape) -> None:
+    """Find the A-units as they stand now, and with them those of the next slides, if possible."""
+    place, forecast, (_, changes, cells, s_units, board, a_units, _, _, _) = (
+        operator.place[0],
+        operator.forecast,
+        banks,
+    )
+    place.lane += 1
+    if place.lane < place.lanes:
+        return
+    skip_forgotten(forecast, changes, cells, s_units, board, place.lanes)
+    seen_us = banks.clock[0].now_us - changes.lag_us
+    catch_up(changes, cells, s_units, seen_us)
+    look(cells, s_units, seen_us)
+
+    # A forecast starts only from a slide during which nothing happened to the cells.
+    undisturbed = forecast.memory > 0 and cells.since_us[0] == tape.start_us[place.row]
+    lanes = plain_int(0)
+    for slide in tape.slide[place.row : place.row + (place.reach if undisturbed else 1)]:
+        if slide == UNDECIDED:
+            break
+        copy_into(forecast.light[lanes], slide_light(operator, slide))
+        lanes += 1
+    certain = foresee(forecast, cells, s_units, board, banks.clock[0].presentations, lanes)
+    fire(a_units, board, certain)
+    place.reach = min(2 * (certain if certain < lanes else place.reach), LANES)
+    place.lane, place.lanes = 0, certain
 
 
 @device

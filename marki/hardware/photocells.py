@@ -32,9 +32,7 @@ class Photocells(NamedTuple):
 
     dead: State[Ints]  # faults are counts, because two may overlap
     stuck_on: State[Ints]
-    siemens_by_level: State[
-        Floats
-    ]  # the average cell, settled, in the projector's light as it is now
+    siemens_by_level: State[Floats]  # the average cell, settled, under the projector as it is now
     since_us: State[Ints]
     light: State[Bytes]
     noise_v: State[Floats]

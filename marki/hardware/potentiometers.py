@@ -87,7 +87,8 @@ def read_wiper(pots: Potentiometers, pot: int) -> None:
         low, high = pots.taper_uv[piece], pots.taper_uv[piece + 1]
         uv = np.rint(low + (high - low) * (along - piece))
     off_centre = uv * per_range
-    divider = 1 + pots.loading * max(1 - off_centre * off_centre, 0.0) / 4
+    on_track = 1 - off_centre * off_centre
+    divider = 1 + pots.loading * (on_track if on_track > 0 else 0.0) / 4
     pots.wiper_uv[pot] = np.rint(0.0 if pots.disconnected[pot] else uv / divider)
 
 

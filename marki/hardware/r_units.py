@@ -46,11 +46,9 @@ def _sum_four(wiper_uv: Ints, per_a_unit: np.uint64, firing: Ints, sum_uv: Ints)
     """Four of a crossbar's R-units at once, since their sums then stay in registers."""
     first = second = third = fourth = 0
     for unit in firing:
-        own = wiper_uv[np.uint64(unit) * per_a_unit :]
-        first, second, third, fourth = (
-            first + own[0],
-            second + own[1],
-            third + own[2],
-            fourth + own[3],
-        )
+        pot = np.uint64(unit) * per_a_unit  # unsigned, or each index is checked for a minus sign
+        first += wiper_uv[pot]
+        second += wiper_uv[pot + np.uint64(1)]
+        third += wiper_uv[pot + np.uint64(2)]
+        fourth += wiper_uv[pot + np.uint64(3)]
     sum_uv[0], sum_uv[1], sum_uv[2], sum_uv[3] = first, second, third, fourth

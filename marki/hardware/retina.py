@@ -69,7 +69,7 @@ def look(cells: Photocells, relays: SUnits, at_us: int) -> None:
             relays.closed[cell] = relays.switches[cell] > SWITCHED_ON_ABOVE
     else:
         for cell in range(len(relays.closed)):
-            relays.closed[cell] = pulls(relays, relays.coil[cell], cells.volts[cell])
+            relays.closed[cell] = pulls(relays, relays.coil[cell] != 0, cells.volts[cell])
 
 
 @subroutine

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from marki.common.arrays import Floats, Ints
-from marki.hardware.device import device
+from marki.hardware.device import device, plain_int
 from marki.hardware.motors import Motors
 from marki.hardware.potentiometers import Potentiometers
 
@@ -45,14 +45,15 @@ def drive_for(procedure: int, meter_v: float, wanted: bool, margin_v: float) -> 
 @device
 def alpha(motors: Motors, pots: Potentiometers, firing: Ints, drive: Floats) -> int:
     """The motors of the firing A-units run. Lists them, and returns how many they are."""
-    count = 0
-    for column in range(pots.per_a_unit):
-        if pots.per_a_unit == 1 or drive[column]:
+    count, per_a_unit = np.uint64(0), np.uint64(pots.per_a_unit)
+    for column in range(per_a_unit):
+        if per_a_unit == 1 or drive[column]:
             for unit in firing:
-                pot = np.uint64(unit * pots.per_a_unit + column)
-                motors.running[count], motors.drive[count] = pot, drive[pots.r_unit[pot]]
-                count += drive[pots.r_unit[pot]] != 0
-    return count
+                pot = np.uint64(unit) * per_a_unit + np.uint64(column)
+                own = drive[pots.r_unit[pot]]
+                motors.running[count], motors.drive[count] = pot, own
+                count += np.uint64(own != 0)
+    return plain_int(count)
 
 
 @device

@@ -43,4 +43,4 @@ def build_s_units(scenario: Scenario, parts: Parts, on_switches: bool) -> SUnits
 @device
 def pulls(relays: SUnits, pulled_in: bool, volts: float) -> bool:
     """Whether a coil holds, at a voltage that has moved one way only since `pulled_in` was true."""
-    return volts > (relays.drop_out_v if pulled_in else relays.pull_in_v)
+    return (volts > relays.pull_in_v) | (pulled_in & (volts > relays.drop_out_v))

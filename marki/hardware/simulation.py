@@ -13,7 +13,8 @@ from marki.common.arrays import Array, Bools, Bytes, Floats, Ints, expect
 from marki.common.compiled import bound
 from marki.hardware.banks import assemble, copy_of, restore, state_of
 from marki.hardware.device import UV_PER_V, constant
-from marki.hardware.journal import Entry, apply, check_entry, effective_us
+from marki.hardware.forecast import build_forecast
+from marki.hardware.journal import KINDS, Entry, apply, check_entry, effective_us
 from marki.hardware.motors import turn
 from marki.hardware.operator import STOPPED, Phase, build_operator, slide_light, work
 from marki.hardware.parts import Parts
@@ -61,7 +62,7 @@ class Simulation:
         self.banks = assemble(scenario, parts, on_switches)
         if state:
             restore(self.banks, state)
-        self.operator = build_operator(scenario.training, parts.code, len(parts.cell_gain))
+        self.operator = build_operator(scenario.training, parts.code, self.banks)
         self.fast_forward = scenario.simulation.fast_forward
         self._set_clock(journal, self.banks.clock.now_us[0] if state else -1)
 
@@ -156,6 +157,7 @@ class Simulation:
         turn(twin.banks.motors, twin.banks.pots, self.now_us)
         twin.banks.motors.pulse.motors[0] = twin.operator.place.phase[0] = 0
         twin.banks.clock.now_us[0], twin.fast_forward = self.now_us, True
+        twin._forget_forecast()
         twin._set_clock(journal, self.now_us)
         return twin
 
@@ -169,6 +171,7 @@ class Simulation:
             banks = banks._replace(cells=cells, r_units=r_units)  # type: ignore[arg-type]
             twin.operator = twin.operator._replace(exposure_us=_LONG_LOOK_US)
         twin.banks = banks
+        twin._renew_forecast()
         return twin
 
     def attach_probe(
@@ -210,20 +213,34 @@ class Simulation:
     def begin(self, tape: Tape) -> None:
         self._check(tape)
         self.tape, self.operator.place.row[0], self._work = tape, 0, None
+        if len(tape.slide) > 1 and not self.operator.forecast.memory:
+            self._renew_forecast()
+
+    def _forget_forecast(self) -> None:
+        self.operator.place.lanes[0] = 0
+
+    def _renew_forecast(self) -> None:
+        banks, exposure_us = self.banks, self.operator.exposure_us
+        forecast = build_forecast(banks.cells, banks.s_units, exposure_us, banks.changes.lag_us)
+        self.operator, self._work = self.operator._replace(forecast=forecast), None
 
     def go_on(self) -> Steps:
         """Until the tape ends, or something on it is `UNDECIDED`."""
         yield _Instant(self.env, self.now_us, _OPERATOR)
-        go = self.work_from_now()
-        while (until_us := go(self._horizon_us() if self.fast_forward else 0)) != STOPPED:
+        self.banks.clock.now_us[0] = self.now_us
+        while (until_us := self._go(self._horizon_us() if self.fast_forward else 0)) != STOPPED:
             yield _Instant(self.env, until_us, _OPERATOR)
         # The operator has acted already, and nothing else was due by then.
         yield _Instant(self.env, int(self.banks.clock.now_us[0]), _JOURNAL)
 
-    def work_from_now(self) -> Callable[[int], int]:
+    def end_presentation(self) -> None:
+        """After a pause that has just been decided, and no pulse."""
         self.banks.clock.now_us[0] = self.now_us
+        self._go(0)
+
+    def _go(self, horizon_us: int) -> int:
         self._work = self._work or bound(work, self.operator, self.banks, self.tape, self.probe)
-        return self._work
+        return self._work(horizon_us)
 
     def _horizon_us(self) -> int:
         return math.ceil(min(self.env.peek(), _NEVER_US))
@@ -254,6 +271,10 @@ class Simulation:
     def _schedule(self, entry: Entry) -> simpy.Event:
         def take_effect(event: simpy.Event) -> None:
             apply(entry, self.banks, self.parts, self.scenario.camera)
+            if (bank := KINDS[entry.kind].bank) != "pots":
+                self._forget_forecast()
+            if bank == "cells":
+                self._renew_forecast()
             self.on_entry(entry)
 
         due = _Instant(self.env, self.effective_us(entry), _JOURNAL)

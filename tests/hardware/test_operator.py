@@ -3,7 +3,7 @@ import pytest
 
 from marki.settings.catalogue import imperfections
 from marki.training.scoring import score
-from tests.hardware.workbench import speckles, trainer_for
+from tests.hardware.workbench import speckles, stimuli_of, trainer_for
 
 SLIDES = speckles(30, 12, classes=3)
 
@@ -90,3 +90,25 @@ def test_every_imperfection_matters_by_default_and_can_be_switched_off_alone(key
         return meters.tobytes(), trainer.simulation.banks.cells.siemens_by_level.tobytes()
 
     assert (outcome({key: off}) == outcome({})) == (key == "potentiometers.decay_per_s")
+
+
+def test_each_epoch_shows_every_slide_in_a_new_order_unless_told_not_to():
+    endless = {"training": {"epochs": 3, "stop_when_clean": False}}
+    orders = [tuple(tape.slide) for tape in trained(endless)[1]]
+    assert all(sorted(order) == list(range(30)) for order in orders)
+    assert len({*orders, tuple(range(30))}) == 4
+    in_order = trained(endless | {"training.shuffle": False})[1]
+    assert {tuple(tape.slide) for tape in in_order} == {tuple(range(30))}
+
+
+def test_a_tray_sorted_by_class_does_not_help_a_machine_that_sees_only_the_last_slide():
+    light = np.repeat([[[255, 0], [0, 0]], [[0, 0], [0, 255]]], 200, axis=0)
+    settings = {
+        "machine.ideal": True,
+        "patchboard.wiring": "one-to-one",
+        "s_units.delay_ms": 150,
+        "training": {"exposure_ms": 100, "shuffle": False, "epochs": 1, "procedure": "forced"},
+    }
+    trainer = trainer_for(stimuli_of(light, np.repeat([0, 1], 200)), settings)
+    trainer.train()
+    assert score(trainer)[0]["train_accuracy"] == pytest.approx(0.5, abs=0.08)

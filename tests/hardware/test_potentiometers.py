@@ -117,3 +117,19 @@ def test_gamma_drives_no_motor_past_its_speed():
     trainer.train()
     expected = 0.22 * np.array([1 / 4, 1 / 4, 1 / 4, -1, 1 / 4])
     assert trainer.simulation.weights_v == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_seized_shaft_does_not_decay():
+    seizure = {"kind": "seized-motor", "at_s": 1.001, "units": [0]}
+    weights = after_pulses({"potentiometers.decay_per_s": 0.1, "faults": [seizure]}, 500, 500)
+    first = 0.22 * np.exp(-0.1)
+    assert weights[[0, 4]] == pytest.approx([first, (first + 0.22) * np.exp(-0.1)], abs=2e-6)
+
+
+def test_gamma_keeps_the_sum_of_each_r_units_own_weights_at_zero():
+    gamma = {"training": {"reinforcement": "gamma", "epochs": 2}}
+    trainer = trainer_for(speckles(12, 12, classes=3), PERFECT | gamma)
+    trainer.train()
+    weights_v = trainer.simulation.weights_v
+    assert np.abs(weights_v).max() > 0.2
+    assert np.bincount(trainer.parts.ends[1], weights_v) == pytest.approx([0] * 3, abs=1e-3)
