@@ -22,7 +22,11 @@ from marki.learners.backprop import Backprop
 from marki.learners.learner import one_per_class
 from marki.learners.least_squares import Lms
 from marki.learners.perceptron import Perceptron
-from marki.settings import learners as settings
+from marki.settings.learners import (
+    BackpropSettings,
+    LmsSettings,
+    PerceptronSettings,
+)
 from marki.settings.loading import load_scenario
 from marki.training.building import build_parts, stimuli_for
 from marki.training.trainer import Trainer
@@ -48,14 +52,14 @@ def contests(train):
     yield (
         "perceptron",
         15,
-        lambda _: Perceptron(settings.Perceptron(epochs=EPOCHS), train, CODE),
+        lambda _: Perceptron(PerceptronSettings(epochs=EPOCHS), train, CODE),
         lambda seed: linear_model.Perceptron(random_state=seed, **linear),
     )
     sgd = {"loss": "squared_error", "penalty": None, "learning_rate": "constant", "eta0": 5e-4}
     yield (
         "LMS",
         15,
-        lambda _: Lms(settings.Lms(learning_rate=sgd["eta0"], epochs=EPOCHS), train, CODE),
+        lambda _: Lms(LmsSettings(learning_rate=sgd["eta0"], epochs=EPOCHS), train, CODE),
         lambda seed: linear_model.SGDClassifier(random_state=seed, **sgd, **linear),
     )
     yield "back-propagation, online", 25, *networks(train, batch=1, rate=0.01, epochs=1)
@@ -63,7 +67,7 @@ def contests(train):
 
 
 def networks(train, batch, rate, epochs):
-    chosen = settings.Backprop(batch_size=batch, learning_rate=rate, epochs=epochs, target_offset=0)
+    chosen = BackpropSettings(batch_size=batch, learning_rate=rate, epochs=epochs, target_offset=0)
     plain = {"solver": "sgd", "momentum": 0, "alpha": 0, "learning_rate_init": rate}
     return (
         lambda seed: Backprop(chosen, train, 10, seed),

@@ -16,8 +16,12 @@ from marki.learners.learner import Learner, Verdict, one_per_class
 from marki.learners.least_squares import Lms
 from marki.learners.normalisation import Standardiser
 from marki.learners.perceptron import Perceptron
-from marki.settings import learners as settings
 from marki.settings.hardware import MachineSettings, PatchboardSettings
+from marki.settings.learners import (
+    BackpropSettings,
+    LmsSettings,
+    PerceptronSettings,
+)
 from marki.settings.loading import load_scenario
 from marki.settings.operation import Training
 from marki.settings.unused import refuse, unused_on
@@ -35,7 +39,7 @@ try:
 except ModuleNotFoundError as error:
     raise ImportError('The estimators need scikit-learn: pip install "marki[sklearn]"') from error
 
-_PERCEPTRON, _LMS, _BACKPROP = settings.Perceptron(), settings.Lms(), settings.Backprop()
+_PERCEPTRON, _LMS, _BACKPROP = PerceptronSettings(), LmsSettings(), BackpropSettings()
 _MACHINE, _BOARD, _TRAINING = MachineSettings(), PatchboardSettings(), Training()
 _REAL = (np.float64, np.float32)
 

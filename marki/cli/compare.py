@@ -3,13 +3,14 @@
 import textwrap
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
 import marki
 from marki.cli import options
 from marki.cli.summary import shortest
-from marki.cli.terminal import progress_bars, say, say_json, say_table
+from marki.cli.terminal import say, say_json, say_table
 from marki.views.comparison_tables import bound_table, score_table
 
 _MOST_R_UNITS_SHOWN = 12
@@ -17,29 +18,15 @@ _MOST_R_UNITS_SHOWN = 12
 
 @click.command()
 @click.argument("scenario")
-@options.out_option
-@options.seed_option
-@options.set_option
-@options.force_option
-@options.report_option
-@options.json_option
-def compare(
-    scenario: str,
-    out: Path | None,
-    seed: int | None,
-    assignments: tuple[str, ...],
-    force: bool,
-    no_report: bool,
-    as_json: bool,
-) -> None:
+@options.result_options
+def compare(scenario: str, no_report: bool, as_json: bool, **given: Any) -> None:
     """Set the hardware beside the software learners.
 
     The perceptron, LMS and back-propagation learn from the very A-unit activity that the
     hardware saw. SCENARIO may also be DATA; then --set data.holdout=0.2 makes a test set.
     """
-    with options.folder_for(out, scenario, "-compare") as out, progress_bars() as progress:
-        changes = options.overrides(assignments, seed)
-        result = marki.compare(scenario, changes, out=out, force=force, progress=progress)
+    with options.making(scenario, given, "-compare") as how:
+        result = marki.compare(scenario, **how)
     say_comparison(result, as_json=as_json, report=not no_report)
 
 

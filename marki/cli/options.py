@@ -3,14 +3,16 @@
 import contextlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
+from marki.cli.terminal import progress_bars
 from marki.errors import MarkiError
 
+Command = Callable[..., None]
 PATH = click.Path(path_type=Path)
 
 set_option = click.option(
@@ -24,6 +26,21 @@ report_option = click.option("--no-report", is_flag=True, help="Do not write rep
 out_option = click.option(
     "--out", type=PATH, metavar="DIR", help="Where to write; by default a new folder under runs/."
 )
+
+
+def result_options(command: Command) -> Command:
+    """Those of a command that trains a machine and keeps the result in a folder."""
+    for option in (json_option, report_option, force_option, set_option, seed_option, out_option):
+        command = option(command)
+    return command
+
+
+@contextlib.contextmanager
+def making(source: str | Path, given: dict[str, Any], suffix: str = "") -> Iterator[dict[str, Any]]:
+    """The `result_options` as the keywords of `marki.run`, with progress bars."""
+    with folder_for(given["out"], source, suffix) as out, progress_bars() as progress:
+        changes = overrides(given["assignments"], given["seed"])
+        yield {"overrides": changes, "out": out, "force": given["force"], "progress": progress}
 
 
 def overrides(assignments: Sequence[str], seed: int | None = None) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """marki run, train and resume."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -14,30 +15,11 @@ from marki.cli.terminal import progress_bars
 
 @click.command()
 @click.argument("scenario")
-@options.out_option
-@options.seed_option
-@options.set_option
-@options.force_option
-@options.report_option
-@options.json_option
-def run(
-    scenario: str,
-    out: Path | None,
-    seed: int | None,
-    assignments: tuple[str, ...],
-    force: bool,
-    no_report: bool,
-    as_json: bool,
-) -> None:
+@options.result_options
+def run(scenario: str, no_report: bool, as_json: bool, **given: Any) -> None:
     """Run a scenario: a TOML file, or the name of a bundled one."""
-    with options.folder_for(out, scenario) as out, progress_bars() as progress:
-        result = marki.run(
-            scenario,
-            options.overrides(assignments, seed),
-            out=out,
-            force=force,
-            progress=progress,
-        )
+    with options.making(scenario, given) as how:
+        result = marki.run(scenario, **how)
     say_summary(result, as_json=as_json, report=not no_report)
 
 
@@ -45,38 +27,22 @@ def run(
 @click.argument("data", type=options.PATH)
 @click.option("--test", type=options.PATH, metavar="DATA", help="Score on these as well.")
 @click.option("--holdout", type=float, metavar="SHARE", help="Or on this share of DATA, set aside.")
-@options.out_option
-@options.seed_option
-@options.set_option
-@options.force_option
-@options.report_option
-@options.json_option
+@options.result_options
 def train(
     data: Path,
     test: Path | None,
     holdout: float | None,
-    out: Path | None,
-    seed: int | None,
-    assignments: tuple[str, ...],
-    force: bool,
     no_report: bool,
     as_json: bool,
+    **given: Any,
 ) -> None:
     """Train on your own pictures or table.
 
     DATA is a folder with a folder of pictures for each class, a CSV table, a data set in IDX,
     NPZ or NPY files, or a ZIP of any of these.
     """
-    with options.folder_for(out, data) as out, progress_bars() as progress:
-        result = marki.train(
-            data,
-            options.overrides(assignments, seed),
-            test=test,
-            holdout=holdout,
-            out=out,
-            force=force,
-            progress=progress,
-        )
+    with options.making(data, given) as how:
+        result = marki.train(data, test=test, holdout=holdout, **how)
     say_summary(result, as_json=as_json, report=not no_report)
 
 

@@ -82,7 +82,7 @@ def draw_parts(scenario: Scenario, board: Board, code: Bools) -> Parts:
         return stream(scenario.seed, name).standard_normal(count)
 
     lux, (up_curve, down_curve) = np.array([1.0, 10.0]), motor_curves(pots)
-    start_v = pots.range_v * training.start_spread * (training.start == "random")
+    start_v = pots.range_v * training.start_spread if training.start == "random" else 0.0
     return Parts(
         board=board,
         code=code,

@@ -15,7 +15,9 @@ from marki.learners.examples import Examples, zeros
 from marki.learners.learner import one_per_class
 from marki.learners.normalisation import Normaliser
 from marki.learners.propagation import Network, propagate, step
-from marki.settings import learners as settings
+from marki.settings.learners import (
+    BackpropSettings,
+)
 
 _ALL_KEPT = np.empty((0, 0, 0), bool)
 _AUTOMATIC_DECAY = 1e-5
@@ -25,7 +27,7 @@ class Backprop(Descent):
     """An output neuron per class, or one for two classes. Every neuron has its own bias."""
 
     def __init__(
-        self, chosen: settings.Backprop, examples: Examples, classes: int, seed: int = 0
+        self, chosen: BackpropSettings, examples: Examples, classes: int, seed: int = 0
     ) -> None:
         self._chosen, self._seed = chosen, seed
         self.code = one_per_class(classes)
@@ -184,13 +186,13 @@ def _fan_in_start(shapes: list[tuple[int, int]], seed: int) -> Floats:
     return np.concatenate([chance.uniform(-1, 1, m * n) * (3 / m) ** 0.5 for m, n in shapes])
 
 
-def _output_activation(chosen: settings.Backprop, neurons: int) -> Activation:
+def _output_activation(chosen: BackpropSettings, neurons: int) -> Activation:
     if chosen.loss == "squared":
         return Activation.named(chosen.output_activation, chosen.slope)
     return Activation.named("logistic" if neurons == 1 else "softmax")
 
 
-def _targets(chosen: settings.Backprop, code: Bools, output: Activation) -> Floats:
+def _targets(chosen: BackpropSettings, code: Bools, output: Activation) -> Floats:
     offset = chosen.target_offset
     # Softmax targets must sum to one, so the wrong classes share the offset.
     sharers = 1 if chosen.loss == "squared" else len(code) - 1

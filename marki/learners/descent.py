@@ -7,7 +7,10 @@ import numpy as np
 from marki.common.arrays import Bools, Floats
 from marki.learners.examples import Examples
 from marki.learners.learner import Learner, Verdict
-from marki.settings import learners as settings
+from marki.settings.learners import (
+    GradientDescentSettings,
+    LmsSettings,
+)
 
 # One quiet epoch may be luck, and a few of a tiny set are only a plateau.
 _QUIET_EPOCHS, _QUIET_PRESENTATIONS = 3, 600
@@ -19,7 +22,7 @@ class Descent(Learner):
 
     def __init__(
         self,
-        chosen: settings.GradientDescent,
+        chosen: GradientDescentSettings,
         examples: Examples,
         weights: Floats,
         adjustable: Bools,
@@ -45,12 +48,12 @@ class Descent(Learner):
             return Verdict.GRADIENT_VANISHED
         before, now = self.errors[-2:] if len(self.errors) > 1 else (0, 0)
         quiet = abs(now - before) < self._stopping.error_change * before
-        self._quiet_epochs = (self._quiet_epochs + 1) * quiet
+        self._quiet_epochs = self._quiet_epochs + 1 if quiet else 0
         enough = max(_QUIET_EPOCHS, _QUIET_PRESENTATIONS / len(examples))
         return Verdict.ERROR_SETTLED if self._quiet_epochs >= enough else None
 
 
-def slowing(chosen: settings.Lms, presentations: int, automatic_decay: float) -> float:
+def slowing(chosen: LmsSettings, presentations: int, automatic_decay: float) -> float:
     """What to divide the rate by: search first, then converge."""
     decay = automatic_decay if chosen.rate_decay is None else chosen.rate_decay
     return 1 + decay * presentations

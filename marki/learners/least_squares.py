@@ -8,7 +8,10 @@ from marki.learners.descent import Descent, slowing
 from marki.learners.examples import Examples, zeros
 from marki.learners.learner import Verdict, wiring
 from marki.learners.neuron import correct, field
-from marki.settings import learners as settings
+from marki.settings.learners import (
+    GradientDescentSettings,
+    LmsSettings,
+)
 
 _AUTOMATIC_DECAY = 1e-4
 
@@ -32,7 +35,7 @@ class _LinearNeurons(Descent):
 
     def __init__(
         self,
-        chosen: settings.GradientDescent,
+        chosen: GradientDescentSettings,
         examples: Examples,
         code: Bools,
         wired: Bools | None = None,
@@ -69,14 +72,16 @@ class Lms(_LinearNeurons):
     """
 
     def __init__(
-        self, chosen: settings.Lms, examples: Examples, code: Bools, wired: Bools | None = None
+        self, chosen: LmsSettings, examples: Examples, code: Bools, wired: Bools | None = None
     ) -> None:
         super().__init__(chosen, examples, code, wired)
         self._chosen = chosen
 
     def _begin_epoch(self, examples: Examples) -> None:
         rate = self._chosen.learning_rate or 1 / (examples.energy(self.wired).greatest or 1)
-        slower = slowing(self._chosen, self.presentations, _AUTOMATIC_DECAY * self._automatic)
+        slower = slowing(
+            self._chosen, self.presentations, _AUTOMATIC_DECAY if self._automatic else 0
+        )
         self.learning_rate = rate / slower
 
     def _learn(self, inputs: Floats, labels: Ints, most: int) -> tuple[int, int, float]:

@@ -9,7 +9,7 @@ from marki import limits
 from marki.common.arrays import Floats
 from marki.errors import MarkiError
 from marki.learners.examples import Examples
-from marki.settings.learners import GradientDescent, Normalisation, Perceptron
+from marki.settings.learners import GradientDescentSettings, Normalisation, PerceptronSettings
 
 # Automatic rates suit columns within these sizes. Pixels from 0 to 1 are.
 _LARGEST, _NARROWEST, _NARROWEST_USUALLY = 10.0, 0.003, 0.2
@@ -23,7 +23,9 @@ class Standardiser:
     deviation: Floats
 
     @classmethod
-    def called_for(cls, chosen: Perceptron | GradientDescent, examples: Examples) -> Self | None:
+    def called_for(
+        cls, chosen: PerceptronSettings | GradientDescentSettings, examples: Examples
+    ) -> Self | None:
         """A rate that was given is meant for the columns as they are."""
         rate = chosen.learning_rate or getattr(chosen, "layer_rates", None)
         automatic = chosen.normalise == "auto" and not rate

@@ -8,7 +8,9 @@ from marki.common.random_streams import stream
 from marki.learners.examples import Examples, zeros
 from marki.learners.learner import Learner, Verdict, wiring
 from marki.learners.neuron import correct, field
-from marki.settings import learners as settings
+from marki.settings.learners import (
+    PerceptronSettings,
+)
 
 
 @compiled(allocates=False)
@@ -50,7 +52,7 @@ class Perceptron(Learner):
 
     def __init__(
         self,
-        chosen: settings.Perceptron,
+        chosen: PerceptronSettings,
         examples: Examples,
         code: Bools,
         wired: Bools | None = None,

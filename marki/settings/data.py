@@ -83,37 +83,31 @@ class Data(Section):
     )
 
     copies: int = setting(
-        1, "Slides made of each training stimulus, each varied anew.", ge=1, le=limits.SLIDES
+        1, "Slides made of each training stimulus, each varied anew.", within=(1, limits.SLIDES)
     )
     test_copies: int | None = setting(
         None,
         "Slides made of each test stimulus. With no test set, fresh copies of the training "
         "stimuli become one.",
-        ge=1,
-        le=limits.SLIDES,
+        within=(1, limits.SLIDES),
     )
     size: float = setting(
         1.0,
         "Share of the retina that a picture spans; less leaves room to shift.",
-        ge=0.1,
-        le=1,
+        within=(0.1, 1),
         needs=[ON_PICTURES],
     )
     shift_cells: int = setting(
-        0,
-        "Largest random shift, each way along each axis.",
-        unit="cells",
-        ge=0,
-        le=limits.RETINA_SIDE,
+        0, "Largest random shift, each way along each axis.", "cells", (0, limits.RETINA_SIDE)
     )
-    rotation_deg: float = setting(
-        0.0, "Largest random rotation, each way.", unit="deg", ge=0, le=180
-    )
+    rotation_deg: float = setting(0.0, "Largest random rotation, each way.", "deg", (0, 180))
     scale: float = setting(
-        0.0, "Largest random change of size, as a share: 0.2 is 80 % to 120 %.", ge=0, le=0.9
+        0.0, "Largest random change of size, as a share: 0.2 is 80 % to 120 %.", within=(0, 0.9)
     )
-    noise: float = setting(0.0, "Chance that a cell's light is reversed.", ge=0, le=1)
-    test_noise: float | None = setting(None, "The test slides' noise, if it differs.", ge=0, le=1)
+    noise: float = setting(0.0, "Chance that a cell's light is reversed.", within=(0, 1))
+    test_noise: float | None = setting(
+        None, "The test slides' noise, if it differs.", within=(0, 1)
+    )
     seed: int = setting(
         0,
         "Seed of the holdout and of all variation; the run's seed changes no slide.",

@@ -60,15 +60,16 @@ ON_PICTURES = Need("for pictures, and not for a table", lambda setup: not setup.
 def setting(
     default: Any,
     meaning: str,
-    *,
     unit: str = "",
+    within: tuple[float, float] | None = None,
+    *,
     status: Status | None = None,
     ideal: float | None = None,
     measured_by: str | None = None,
     needs: Sequence[Need] = (),
     **bounds: Any,
 ) -> Any:
-    """Declare a setting; `bounds` are pydantic's (`ge`, `le`, `max_length`, ...).
+    """Declare a setting; `bounds` are pydantic's other ones (`gt`, `max_length`, ...).
 
     `status` says what history knows of a hardware setting's default. `ideal` marks an
     imperfection or an operator's trick, and is the value that switches it off. `measured_by`
@@ -76,7 +77,13 @@ def setting(
     """
     notes: dict[str, Any] = {"unit": unit, "status": status, "ideal": ideal}
     notes |= {"measured_by": measured_by, "needs": needs}
+    if within:
+        bounds["ge"], bounds["le"] = within
     return Field(default, description=meaning, json_schema_extra=notes, **bounds)
+
+
+assumed = functools.partial(setting, status="assumed")
+"""A setting of the hardware or the operator for whose value there is no source."""
 
 
 def beside_scenario(path: Path, info: ValidationInfo) -> Path:

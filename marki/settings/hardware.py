@@ -4,13 +4,22 @@ No source gives the Mark I's component values. Where a default is a generic part
 figure, its meaning says so, and its status is still "assumed".
 """
 
+from functools import partial
 from typing import Literal
 
 from marki import limits
-from marki.settings.fields import ON_PICTURES, Location, Need, Section, Setup, setting, where
+from marki.settings.fields import (
+    ON_PICTURES,
+    Location,
+    Need,
+    Section,
+    Setup,
+    assumed,
+    setting,
+    where,
+)
 
 _NO_BOARD_FILE = where("patchboard.file", None)
-_RANDOM_BOARD = (_NO_BOARD_FILE, where("patchboard.wiring", "random"))
 _NOT_ONE_TO_ONE = Need(
     "for a random or a designed board", lambda setup: setup.table.wiring != "one-to-one"
 )
@@ -18,6 +27,8 @@ _NOT_BARS = Need(
     "for other stimuli than generated bars, which are always shown whole",
     lambda setup: setup.scenario.data.generate != "bars" or setup.table.framing == "whole",
 )
+_optical = partial(assumed, needs=[ON_PICTURES])
+_of_random_board = partial(assumed, needs=[_NO_BOARD_FILE, where("patchboard.wiring", "random")])
 
 
 def _has_separated_words(setup: Setup) -> bool:
@@ -53,142 +64,69 @@ class Camera(Section):
     side_cells: int = setting(
         20,
         "Photocells along each side of the retina",
-        unit="cells",
+        "cells",
+        (2, limits.RETINA_SIDE),
         status="reported",
-        ge=2,
-        le=limits.RETINA_SIDE,
     )
-    lamp_lux: float = setting(
-        100.0,
-        "Light on a fully lit cell",
-        unit="lx",
-        status="assumed",
-        ge=0.01,
-        le=1e5,
-        needs=[ON_PICTURES],
+    lamp_lux: float = _optical(100.0, "Light on a fully lit cell", "lx", (0.01, 1e5))
+    kohm_at_10_lux: float = _optical(
+        15.0, "Cell resistance at 10 lx (a GL5528's)", "kohm", (0.01, 1e5), measured_by="photocell"
     )
-    kohm_at_10_lux: float = setting(
-        15.0,
-        "Cell resistance at 10 lx (a GL5528's)",
-        unit="kohm",
-        status="assumed",
-        ge=0.01,
-        le=1e5,
-        measured_by="photocell",
-        needs=[ON_PICTURES],
-    )
-    exponent: float = setting(
+    exponent: float = _optical(
         0.6,
         "Resistance falls as light to this power (a GL5528's)",
-        status="assumed",
+        within=(0.1, 2),
         ideal=1.0,
-        ge=0.1,
-        le=2,
         measured_by="photocell",
-        needs=[ON_PICTURES],
     )
-    dark_leakage: bool = setting(
-        True,
-        "A dark cell still conducts, through dark_kohm",
-        status="assumed",
-        ideal=False,
-        needs=[ON_PICTURES],
+    dark_leakage: bool = _optical(
+        True, "A dark cell still conducts, through dark_kohm", ideal=False
     )
-    dark_kohm: float = setting(
+    dark_kohm: float = assumed(
         1000.0,
         "Dark resistance (a GL5528's)",
-        unit="kohm",
-        status="assumed",
-        ge=0.01,
-        le=1e9,
+        "kohm",
+        (0.01, 1e9),
         needs=[ON_PICTURES, where("dark_leakage", True)],
     )
-    rise_ms: float = setting(
+    rise_ms: float = _optical(
         20.0,
         "Time for conductance to cover 63 % of a step up (a GL5528's)",
-        unit="ms",
-        status="assumed",
+        "ms",
+        (0, 1e5),
         ideal=0.0,
-        ge=0,
-        le=1e5,
-        needs=[ON_PICTURES],
     )
-    decay_ms: float = setting(
-        30.0,
-        "The same for a step down (a GL5528's)",
-        unit="ms",
-        status="assumed",
-        ideal=0.0,
-        ge=0,
-        le=1e5,
-        needs=[ON_PICTURES],
+    decay_ms: float = _optical(
+        30.0, "The same for a step down (a GL5528's)", "ms", (0, 1e5), ideal=0.0
     )
-    spread: float = setting(
+    spread: float = _optical(
         0.05,
         "Standard deviation of log conductance between cells",
-        unit="share",
-        status="assumed",
+        "share",
+        (0, 2),
         ideal=0.0,
-        ge=0,
-        le=2,
         measured_by="cell_gains",
-        needs=[ON_PICTURES],
     )
-    noise_v: float = setting(
-        0.03,
-        "Noise on a cell's voltage, drawn anew for each slide",
-        unit="V rms",
-        status="assumed",
-        ideal=0.0,
-        ge=0,
-        le=100,
-        needs=[ON_PICTURES],
+    noise_v: float = _optical(
+        0.03, "Noise on a cell's voltage, drawn anew for each slide", "V rms", (0, 100), ideal=0.0
     )
-    supply_v: float = setting(
-        24.0,
-        "Supply of each cell's divider",
-        unit="V",
-        status="assumed",
-        ge=0.1,
-        le=1000,
-        needs=[ON_PICTURES],
-    )
-    load_kohm: float = setting(
-        5.6,
-        "Lower resistor of each cell's divider",
-        unit="kohm",
-        status="assumed",
-        ge=0.01,
-        le=1e5,
-        needs=[ON_PICTURES],
-    )
+    supply_v: float = _optical(24.0, "Supply of each cell's divider", "V", (0.1, 1000))
+    load_kohm: float = _optical(5.6, "Lower resistor of each cell's divider", "kohm", (0.01, 1e5))
 
 
-class SUnits(Section):
+class SUnitSettings(Section):
     """The relay behind each photocell."""
 
-    threshold: float = setting(
+    threshold: float = _optical(
         0.45,
         "Light at which an average cell switches its relay",
-        unit="share of full light",
-        status="assumed",
-        ge=0.01,
-        le=0.99,
-        needs=[ON_PICTURES],
+        "share of full light",
+        (0.01, 0.99),
     )
-    hysteresis_v: float = setting(
-        0.2,
-        "Gap between pull-in and drop-out",
-        unit="V",
-        status="assumed",
-        ideal=0.0,
-        ge=0,
-        le=100,
-        needs=[ON_PICTURES],
+    hysteresis_v: float = _optical(
+        0.2, "Gap between pull-in and drop-out", "V", (0, 100), ideal=0.0
     )
-    delay_ms: float = setting(
-        15.0, "From the coil to the contacts", unit="ms", status="assumed", ideal=0.0, ge=0, le=1000
-    )
+    delay_ms: float = assumed(15.0, "From the coil to the contacts", "ms", (0, 1000), ideal=0.0)
 
 
 class PatchboardSettings(Section):
@@ -205,176 +143,98 @@ class PatchboardSettings(Section):
     association_units: int = setting(
         512,
         "A-units, the bias units among them",
-        unit="units",
+        "units",
+        (1, limits.A_UNITS),
         status="reported",
-        ge=1,
-        le=limits.A_UNITS,
         needs=[_NO_BOARD_FILE, _NOT_ONE_TO_ONE],
     )
-    excitatory: int = setting(
-        3,
-        "Excitatory leads of each A-unit",
-        unit="leads",
-        status="assumed",
-        ge=0,
-        le=1024,
-        needs=_RANDOM_BOARD,
+    excitatory: int = _of_random_board(3, "Excitatory leads of each A-unit", "leads", (0, 1024))
+    inhibitory: int = _of_random_board(3, "Inhibitory leads of each A-unit", "leads", (0, 1024))
+    threshold: int = _of_random_board(
+        1, "An A-unit fires when excitation less inhibition reaches this", "leads", (-1024, 1024)
     )
-    inhibitory: int = setting(
-        3,
-        "Inhibitory leads of each A-unit",
-        unit="leads",
-        status="assumed",
-        ge=0,
-        le=1024,
-        needs=_RANDOM_BOARD,
-    )
-    threshold: int = setting(
-        1,
-        "An A-unit fires when excitation less inhibition reaches this",
-        unit="leads",
-        status="assumed",
-        ge=-1024,
-        le=1024,
-        needs=_RANDOM_BOARD,
-    )
-    window_cells: int = setting(
+    window_cells: int = _of_random_board(
         6,
         "A unit's leads come from one square window this wide; 20 is the whole retina",
-        unit="cells",
-        status="assumed",
-        ge=1,
-        le=limits.RETINA_SIDE,
-        needs=_RANDOM_BOARD,
+        "cells",
+        (1, limits.RETINA_SIDE),
     )
-    bias: bool = setting(
-        True,
-        "Give each R-unit an A-unit that always fires",
-        status="assumed",
-        needs=[_NO_BOARD_FILE],
+    bias: bool = assumed(
+        True, "Give each R-unit an A-unit that always fires", needs=[_NO_BOARD_FILE]
     )
 
 
-class AUnits(Section):
+class AUnitSettings(Section):
     """The threshold relays behind the patchboard."""
 
-    delay_ms: float = setting(
-        15.0,
-        "From the leads to the contacts",
-        unit="ms",
-        status="assumed",
-        ideal=0.0,
-        ge=0,
-        le=1000,
-    )
+    delay_ms: float = assumed(15.0, "From the leads to the contacts", "ms", (0, 1000), ideal=0.0)
 
 
 class PotentiometerSettings(Section):
     """The weights and the motors that turn them."""
 
     range_v: float = setting(
-        11.0,
-        "The wiper runs from minus this to plus this",
-        unit="V",
-        status="reported",
-        ge=0.1,
-        le=1000,
+        11.0, "The wiper runs from minus this to plus this", "V", (0.1, 1000), status="reported"
     )
-    travel_deg: float = setting(
-        300.0, "Shaft angle from stop to stop", unit="deg", status="assumed", ge=1, le=36_000
+    travel_deg: float = assumed(300.0, "Shaft angle from stop to stop", "deg", (1, 36_000))
+    speed_deg_per_s: float = assumed(
+        6.0, "Shaft speed upward", "deg/s", gt=0, le=3600, measured_by="motor_travel"
     )
-    speed_deg_per_s: float = setting(
-        6.0,
-        "Shaft speed upward",
-        unit="deg/s",
-        status="assumed",
-        gt=0,
-        le=3600,
-        measured_by="motor_travel",
-    )
-    speed_spread: float = setting(
+    speed_spread: float = assumed(
         0.1,
         "Standard deviation of log speed between motors",
-        unit="share",
-        status="assumed",
+        "share",
+        (0, 2),
         ideal=0.0,
-        ge=0,
-        le=2,
         measured_by="motor_gains",
     )
-    down_speed_ratio: float = setting(
+    down_speed_ratio: float = assumed(
         0.95,
         "Speed downward over speed upward",
-        unit="ratio",
-        status="assumed",
+        "ratio",
+        (0, 100),
         ideal=1.0,
-        ge=0,
-        le=100,
         measured_by="motor_travel",
     )
-    start_lag_ms: float = setting(
+    start_lag_ms: float = assumed(
         5.0,
         "The part of each pulse that passes before the motor turns",
-        unit="ms",
-        status="assumed",
+        "ms",
+        (0, 1e5),
         ideal=0.0,
-        ge=0,
-        le=1e5,
         measured_by="motor_travel",
     )
-    backlash_deg: float = setting(
-        0.1,
-        "Dead band in the gears, taken up on each reversal",
-        unit="deg",
-        status="assumed",
-        ideal=0.0,
-        ge=0,
-        le=360,
+    backlash_deg: float = assumed(
+        0.1, "Dead band in the gears, taken up on each reversal", "deg", (0, 360), ideal=0.0
     )
-    wire_wound: bool = setting(
-        True, "The wiper reads in whole turns of wire", status="assumed", ideal=False
-    )
-    wire_turns: int = setting(
+    wire_wound: bool = assumed(True, "The wiper reads in whole turns of wire", ideal=False)
+    wire_turns: int = assumed(
         600,
         "Turns of wire from stop to stop",
-        unit="turns",
-        status="assumed",
-        ge=2,
-        le=10**6,
+        "turns",
+        (2, 10**6),
         needs=[where("wire_wound", True)],
     )
-    end_stops: bool = setting(
-        True, "The shaft halts at the ends of its travel", status="assumed", ideal=False
+    end_stops: bool = assumed(True, "The shaft halts at the ends of its travel", ideal=False)
+    decay_per_s: float = assumed(
+        0.0, "Rate at which each shaft creeps back toward zero", "1/s", (0, 1000), ideal=0.0
     )
-    decay_per_s: float = setting(
-        0.0,
-        "Rate at which each shaft creeps back toward zero",
-        unit="1/s",
-        status="assumed",
-        ideal=0.0,
-        ge=0,
-        le=1000,
+    wiper_loading: bool = assumed(
+        True, "The summing resistor pulls the wiper toward zero", ideal=False
     )
-    wiper_loading: bool = setting(
-        True, "The summing resistor pulls the wiper toward zero", status="assumed", ideal=False
-    )
-    track_kohm: float = setting(
+    track_kohm: float = assumed(
         10.0,
         "Resistance from end to end",
-        unit="kohm",
-        status="assumed",
-        ge=0.001,
-        le=1e5,
+        "kohm",
+        (0.001, 1e5),
         measured_by="track",
         needs=[where("wiper_loading", True)],
     )
-    summing_kohm: float = setting(
+    summing_kohm: float = assumed(
         100.0,
         "From each wiper to its R-unit's amplifier",
-        unit="kohm",
-        status="assumed",
-        ge=0.001,
-        le=1e6,
+        "kohm",
+        (0.001, 1e6),
         needs=[where("wiper_loading", True)],
     )
 
@@ -382,39 +242,29 @@ class PotentiometerSettings(Section):
 class Response(Section):
     """The R-units, their meters and their lamps."""
 
-    code: Literal["auto", "one-per-class", "separated", "binary"] = setting(
+    code: Literal["auto", "one-per-class", "separated", "binary"] = assumed(
         "auto",
         "How classes become lamps. auto uses one lamp for two classes, one per class while they"
         " last, and then well-separated words",
-        status="assumed",
     )
     separated_lamps: int = setting(
         8,
         "Length of the well-separated words",
-        unit="lamps",
+        "lamps",
+        (1, 16),
         status="documented",
-        ge=1,
-        le=16,
         needs=[Need("where the classes get well-separated words", _has_separated_words)],
     )
-    offset_v: float = setting(
+    offset_v: float = assumed(
         0.02,
         "Spread of the amplifiers' fixed offsets",
-        unit="V rms",
-        status="assumed",
+        "V rms",
+        (0, 1000),
         ideal=0.0,
-        ge=0,
-        le=1000,
         measured_by="r_offsets",
     )
-    noise_v: float = setting(
-        0.02,
-        "Noise on each reading of a meter",
-        unit="V rms",
-        status="assumed",
-        ideal=0.0,
-        ge=0,
-        le=1000,
+    noise_v: float = assumed(
+        0.02, "Noise on each reading of a meter", "V rms", (0, 1000), ideal=0.0
     )
 
 

@@ -37,7 +37,7 @@ _SCALING = (
 )
 
 
-class Perceptron(Section):
+class PerceptronSettings(Section):
     """Rosenblatt's rule. It stops after an epoch without a correction."""
 
     learning_rate: float | None = setting(
@@ -50,8 +50,7 @@ class Perceptron(Section):
         None,
         "A sum that is right by no more than this is corrected too. "
         "Unset: the hardware's margin, or 0 on raw columns",
-        ge=0,
-        le=1e6,
+        within=(0, 1e6),
     )
     start: Literal["zero", "random"] = setting(
         "zero", "Starting weights; random ones lie within one step of zero."
@@ -59,13 +58,12 @@ class Perceptron(Section):
     epochs: int | None = setting(
         None,
         "Most epochs. Unset: the hardware's limit, or up to 1,000 on raw columns",
-        ge=1,
-        le=limits.EPOCHS,
+        within=(1, limits.EPOCHS),
     )
     normalise: Scaling = setting("auto", _SCALING, needs=[_RAW])
 
 
-class GradientDescent(Section):
+class GradientDescentSettings(Section):
     """Batch gradient descent on the squared error of linear neurons."""
 
     learning_rate: float | None = setting(
@@ -80,8 +78,7 @@ class GradientDescent(Section):
     epochs: int | None = setting(
         None,
         "Most epochs. Unset: from 20 on a large set to 1,000 on a small one",
-        ge=1,
-        le=limits.EPOCHS,
+        within=(1, limits.EPOCHS),
     )
     error_change: float = setting(
         0.001,
@@ -95,19 +92,18 @@ class GradientDescent(Section):
     normalise: Scaling = setting("auto", _SCALING, needs=[_RAW])
 
 
-class Lms(GradientDescent):
+class LmsSettings(GradientDescentSettings):
     """The least-mean-square rule: gradient descent, one example at a time."""
 
     rate_decay: float | None = setting(
         None,
         "Each epoch's rate is divided by 1 + this x the presentations so far. "
         "Unset: a rate you give stays constant, and an automatic one decays",
-        ge=0,
-        le=1e6,
+        within=(0, 1e6),
     )
 
 
-class Backprop(Lms):
+class BackpropSettings(LmsSettings):
     """Back-propagation through a fully connected network."""
 
     hidden: list[Annotated[int, Field(ge=1, le=limits.HIDDEN_NEURONS)]] = setting(
@@ -137,8 +133,8 @@ class Backprop(Lms):
         None, "A learning rate per layer, output layer last, in place of learning_rate."
     )
     momentum: float = setting(0.0, "Share of the last change added to the next", ge=0, lt=1)
-    l2: float = setting(0.0, "Weight of the penalty |w|^2 / 2 (weight decay)", ge=0, le=1e6)
-    l1: float = setting(0.0, "Weight of the penalty sum |w|", ge=0, le=1e6)
+    l2: float = setting(0.0, "Weight of the penalty |w|^2 / 2 (weight decay)", within=(0, 1e6))
+    l1: float = setting(0.0, "Weight of the penalty sum |w|", within=(0, 1e6))
     keep_input: float = setting(1.0, "Dropout: chance that an input takes part", gt=0, le=1)
     keep_hidden: float = setting(
         1.0, "Dropout: chance that a hidden neuron takes part", gt=0, le=1, needs=[_HIDDEN]
@@ -146,8 +142,7 @@ class Backprop(Lms):
     average_masks: int | None = setting(
         None,
         "After dropout, predict by averaging this many masks. Unset: by scaling the signals",
-        ge=1,
-        le=limits.DROPOUT_MASKS,
+        within=(1, limits.DROPOUT_MASKS),
         needs=[
             Need("with dropout", lambda setup: setup.table.keep_input * setup.table.keep_hidden < 1)
         ],
@@ -173,16 +168,16 @@ def _keys_of(rule: type[Section]) -> BeforeValidator:
 class Variants(Section):
     """Further rows. [learners.variants.RULE.NAME] holds what differs from [learners.RULE]."""
 
-    perceptron: dict[str, Annotated[Perceptron, _keys_of(Perceptron)]] = setting(
+    perceptron: dict[str, Annotated[PerceptronSettings, _keys_of(PerceptronSettings)]] = setting(
         {}, "Further perceptrons, by name", max_length=limits.VARIANTS
     )
-    gradient_descent: dict[str, Annotated[GradientDescent, _keys_of(GradientDescent)]] = setting(
-        {}, "Further descents, by name", max_length=limits.VARIANTS
-    )
-    lms: dict[str, Annotated[Lms, _keys_of(Lms)]] = setting(
+    gradient_descent: dict[
+        str, Annotated[GradientDescentSettings, _keys_of(GradientDescentSettings)]
+    ] = setting({}, "Further descents, by name", max_length=limits.VARIANTS)
+    lms: dict[str, Annotated[LmsSettings, _keys_of(LmsSettings)]] = setting(
         {}, "Further LMS learners, by name", max_length=limits.VARIANTS
     )
-    backprop: dict[str, Annotated[Backprop, _keys_of(Backprop)]] = setting(
+    backprop: dict[str, Annotated[BackpropSettings, _keys_of(BackpropSettings)]] = setting(
         {}, "Further networks, by name", max_length=limits.VARIANTS
     )
 
@@ -206,10 +201,10 @@ class Learners(Section):
         "What stands beside the hardware; lms-full appears only where it differs from lms",
     )
     novikoff: bool = setting(True, "Set Novikoff's bound beside the perceptron's corrections.")
-    perceptron: Perceptron = Field(default_factory=Perceptron)
-    gradient_descent: GradientDescent = Field(default_factory=GradientDescent)
-    lms: Lms = Field(default_factory=Lms)
-    backprop: Backprop = Field(default_factory=Backprop)
+    perceptron: PerceptronSettings = Field(default_factory=PerceptronSettings)
+    gradient_descent: GradientDescentSettings = Field(default_factory=GradientDescentSettings)
+    lms: LmsSettings = Field(default_factory=LmsSettings)
+    backprop: BackpropSettings = Field(default_factory=BackpropSettings)
     variants: Variants = Field(default_factory=Variants)
 
     def named_variants(self) -> Iterator[tuple[str, Section]]:
@@ -238,7 +233,7 @@ class Learners(Section):
     @model_validator(mode="after")
     def _one_rate_per_layer(self) -> Self:
         for name, chosen in (("backprop", self.backprop), *self.named_variants()):
-            if isinstance(chosen, Backprop) and chosen.layer_rates is not None:
+            if isinstance(chosen, BackpropSettings) and chosen.layer_rates is not None:
                 needed, given = len(chosen.hidden) + 1, len(chosen.layer_rates)
                 if needed != given:
                     raise ValueError(

@@ -243,7 +243,8 @@ def _override(tables: dict[str, Any], key: str, value: Any) -> None:
     table: Any = tables
     for step in steps:
         if isinstance(table, list) and step.isdecimal() and int(step) <= len(table):
-            table += [{}] * (int(step) == len(table))
+            if int(step) == len(table):
+                table.append({})
             table = table[int(step)]
         elif isinstance(table, dict):
             if table.get(step) is None:

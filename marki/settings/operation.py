@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from marki import limits
-from marki.settings.fields import ON_PICTURES, Need, Section, setting, where
+from marki.settings.fields import ON_PICTURES, Need, Section, assumed, setting, where
 
 _CORRECTING = where("procedure", "error-correction")
 _NOT_CAPPED = Need(
@@ -23,76 +23,60 @@ class Training(Section):
         " reinforces the right answer; spontaneous reinforces whatever the machine answers",
         status="documented",
     )
-    reinforcement: Literal["alpha", "gamma"] = setting(
+    reinforcement: Literal["alpha", "gamma"] = assumed(
         "alpha",
         "alpha turns the motors of firing A-units; gamma also turns the others back, so that"
         " each R-unit's total is conserved",
-        status="assumed",
     )
-    start: Literal["zero", "random"] = setting("zero", "Where the shafts start", status="assumed")
-    start_spread: float = setting(
+    start: Literal["zero", "random"] = assumed("zero", "Where the shafts start")
+    start_spread: float = assumed(
         0.1,
         "A random start lies within this of zero",
-        unit="share of range_v",
-        status="assumed",
-        ge=0,
-        le=1,
+        "share of range_v",
+        (0, 1),
         needs=[where("start", "random")],
     )
-    epochs: int = setting(30, "Passes over the training slides, at most", ge=0, le=limits.EPOCHS)
+    epochs: int = setting(30, "Passes over the training slides, at most", within=(0, limits.EPOCHS))
     stop_when_clean: bool = setting(True, "Stop once the epochs pass without a correction")
     clean_epochs: int = setting(
         1,
         "How many such epochs it takes, in a row; noise can make one a fluke",
-        ge=1,
-        le=1000,
+        within=(1, 1000),
         needs=[_CORRECTING, where("stop_when_clean", True)],
     )
     shuffle: bool = setting(True, "Show the slides in a new order each epoch")
-    exposure_ms: float = setting(
-        500.0,
-        "From the slide change to reading the lamps",
-        unit="ms",
-        status="assumed",
-        ge=1,
-        le=3.6e6,
+    exposure_ms: float = assumed(
+        500.0, "From the slide change to reading the lamps", "ms", (1, 3.6e6)
     )
-    pulse_ms: float | None = setting(
+    pulse_ms: float | None = assumed(
         None,
         "How long the motors run for a correction in the first epoch. Unset: 500, or longer for"
         " a motor that is very slow to start",
-        unit="ms",
-        status="assumed",
-        ge=0.001,
-        le=6e5,
+        "ms",
+        (0.001, 6e5),
     )
-    final_pulse_share: float | None = setting(
+    final_pulse_share: float | None = assumed(
         None,
         "The pulse shortens geometrically to this by the last epoch; 1 keeps it constant. Unset:"
         " 0.03, or as much more as the motor needs to turn both ways",
-        unit="share of pulse_ms",
-        status="assumed",
+        "share of pulse_ms",
         ideal=1.0,
         gt=0,
         le=1,
     )
-    margin_v: float = setting(
+    margin_v: float = assumed(
         0.44,
         "A meter that is right by no more than this is corrected too",
-        unit="V",
-        status="assumed",
+        "V",
+        (0, 1e6),
         ideal=0.0,
-        ge=0,
-        le=1e6,
         needs=[_CORRECTING],
     )
-    trainer_error_share: float = setting(
+    trainer_error_share: float = assumed(
         0.0,
         "Presentations at which the trainer teaches a wrong class",
-        unit="share",
-        status="assumed",
-        ge=0,
-        le=1,
+        "share",
+        (0, 1),
         needs=[
             Need("where there is a trainer", lambda setup: setup.table.procedure != "spontaneous")
         ],
@@ -114,27 +98,22 @@ class Fault(Section):
     """Something that breaks. A scenario may have any number of these tables."""
 
     kind: FaultKind = setting(..., "What breaks", needs=[_NOT_CAPPED])
-    at_s: float = setting(0.0, "Machine time at which it breaks", unit="s", ge=0, le=1e11)
+    at_s: float = setting(0.0, "Machine time at which it breaks", "s", (0, 1e11))
     after_training: bool = setting(False, "It breaks when training ends, before the scoring")
     for_s: float | None = setting(
-        None, "Time until it is repaired; without this, never", unit="s", ge=1e-6, le=1e11
+        None, "Time until it is repaired; without this, never", "s", (1e-6, 1e11)
     )
     units: list[Annotated[int, Field(ge=0, le=limits.LEADS)]] | None = setting(
         None, "Numbers of the cells, leads, A-units or potentiometers that break"
     )
     fraction: float | None = setting(
-        None, "A random share of them, in place of units", unit="share", ge=0, le=1
+        None, "A random share of them, in place of units", "share", (0, 1)
     )
     stuck: Literal["on", "off"] = setting(
         "on", "How a stuck A-unit relay is stuck", needs=[where("kind", "stuck-relay")]
     )
     brightness: float = setting(
-        0.5,
-        "What a dimming lamp dims to",
-        unit="share",
-        ge=0,
-        le=1,
-        needs=[where("kind", "dimming-lamp")],
+        0.5, "What a dimming lamp dims to", "share", (0, 1), needs=[where("kind", "dimming-lamp")]
     )
 
     @model_validator(mode="after")
@@ -155,11 +134,10 @@ class SimulationSettings(Section):
     fast_forward: bool = setting(
         True, "While nothing else is due, run many presentations as one event"
     )
-    checkpoint_s: float = setting(5.0, "Wall time between checkpoints", unit="s", ge=0, le=86_400)
+    checkpoint_s: float = setting(5.0, "Wall time between checkpoints", "s", (0, 86_400))
     trace_values: int = setting(
         2**21,
         "Weights kept in the trace; past this its instants are thinned evenly",
-        unit="values",
-        ge=1,
-        le=2**28,
+        "values",
+        (1, 2**28),
     )

@@ -10,14 +10,14 @@ from marki.settings.data import Data
 from marki.settings.designer import Designer
 from marki.settings.fields import Section, setting
 from marki.settings.hardware import (
-    AUnits,
+    AUnitSettings,
     Camera,
     MachineSettings,
     Measured,
     PatchboardSettings,
     PotentiometerSettings,
     Response,
-    SUnits,
+    SUnitSettings,
 )
 from marki.settings.learners import Learners
 from marki.settings.operation import Fault, SimulationSettings, Training
@@ -42,10 +42,10 @@ class Scenario(Section):
     data: Data = _section(Data)
     machine: MachineSettings = _section(MachineSettings)
     camera: Camera = _section(Camera)
-    s_units: SUnits = _section(SUnits)
+    s_units: SUnitSettings = _section(SUnitSettings)
     patchboard: PatchboardSettings = _section(PatchboardSettings)
     designer: Designer = _section(Designer)
-    a_units: AUnits = _section(AUnits)
+    a_units: AUnitSettings = _section(AUnitSettings)
     potentiometers: PotentiometerSettings = _section(PotentiometerSettings)
     response: Response = _section(Response)
     measured: Measured = _section(Measured)

@@ -24,7 +24,7 @@ from marki.stimuli.unused_settings import require
 def find_sources(data: Data, side: int) -> tuple[Source, Source | None]:
     test = None
     with contextlib.ExitStack() as stack:
-        reader = _Reader(data, stack)
+        reader = _SetReader(data, stack)
         if data.generate:
             train, test = generate(data, side)
         elif data.train:
@@ -54,7 +54,7 @@ def find_sources(data: Data, side: int) -> tuple[Source, Source | None]:
     return replace(train, notes=train.notes + outlier_notes(train)), test
 
 
-class _Reader:
+class _SetReader:
     """Reads the training set, and then the test set in the same way."""
 
     def __init__(self, data: Data, stack: contextlib.ExitStack) -> None:

@@ -19,7 +19,7 @@ _NEGLIGIBLE = 1e-5
 
 
 def caption(row: ComparedRow) -> str:
-    return row.name + " (diverged)" * row.diverged
+    return f"{row.name} (diverged)" if row.diverged else row.name
 
 
 def grid_shape(panels: int) -> tuple[int, int]:

@@ -8,7 +8,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.ticker import PercentFormatter
 
 from marki.common.arrays import Array, Ints
-from marki.experiments.compare.planes import History, Plane, Surface
+from marki.experiments.compare.planes import MovingBoundary, Plane, Surface
 from marki.views.comparison import grid_shape, panels_of
 from marki.views.style import (
     GREY,
@@ -34,7 +34,7 @@ def final_boundaries(plane: Plane) -> Plot:
     return figure
 
 
-def moving_boundary(plane: Plane, name: str, history: History) -> Plot:
+def moving_boundary(plane: Plane, name: str, history: MovingBoundary) -> Plot:
     """The boundary after some corrections, and the error after each, in plain and log time."""
     rows, columns = grid_shape(len(history.regions))
     with new_figure(max(4.3 * columns, 10), 4 + 3.4 * rows) as figure:

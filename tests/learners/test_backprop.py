@@ -11,7 +11,9 @@ from marki.learners.backprop import Backprop
 from marki.learners.examples import Examples
 from marki.learners.learner import Verdict
 from marki.learners.normalisation import Normaliser
-from marki.settings import learners as settings
+from marki.settings.learners import (
+    BackpropSettings,
+)
 
 SLOPE = 1.7
 PHI = {
@@ -25,7 +27,7 @@ SMOOTH = list(PHI)[1:]
 
 
 def network(examples, **chosen):
-    return Backprop(settings.Backprop(**chosen), examples, examples.labels.max() + 1)
+    return Backprop(BackpropSettings(**chosen), examples, examples.labels.max() + 1)
 
 
 def risk(layers, examples, chosen):
@@ -61,7 +63,7 @@ def test_gradients_match_finite_differences(activation, output, blobs):
     penalties = ({}, {"l2": 0.1}, {"l1": 0.05})
     for hidden, classes, penalty in itertools.product(([], [3], [3, 2]), (2, 3), penalties):
         examples = blobs(classes, size=12, width=3)
-        chosen = settings.Backprop(
+        chosen = BackpropSettings(
             hidden=hidden, activation=activation, slope=SLOPE, **loss, **penalty
         )
         learner = Backprop(chosen, examples, classes)

@@ -10,14 +10,17 @@ from marki.learners.examples import Examples
 from marki.learners.learner import Verdict, one_per_class
 from marki.learners.least_squares import GradientDescent, Lms
 from marki.learners.trace import MOST_FOLLOWED, Snapshots
-from marki.settings import learners as settings
+from marki.settings.learners import (
+    GradientDescentSettings,
+    LmsSettings,
+)
 
 TWO, THREE = one_per_class(2), one_per_class(3)
 
 
 def test_lms_weights_match_scikit_learns(blobs):
     examples = blobs(2)
-    ours = Lms(settings.Lms(learning_rate=0.02, epochs=3), examples.with_bias(), TWO)
+    ours = Lms(LmsSettings(learning_rate=0.02, epochs=3), examples.with_bias(), TWO)
     ours.fit(examples.with_bias(), shuffle=False)
     theirs = SGDRegressor(
         penalty=None, learning_rate="constant", eta0=0.02, max_iter=3, tol=None, shuffle=False
@@ -27,7 +30,7 @@ def test_lms_weights_match_scikit_learns(blobs):
 
 def test_gradient_descent_reaches_the_least_squares_solution(blobs):
     examples = blobs().with_bias()
-    chosen = settings.GradientDescent(gradient_norm=1e-10, error_change=0, epochs=10_000)
+    chosen = GradientDescentSettings(gradient_norm=1e-10, error_change=0, epochs=10_000)
     learner = GradientDescent(chosen, examples, THREE)
     learner.fit(examples)
     exact = np.linalg.lstsq(examples.rows, np.where(THREE[examples.labels], 1, -1))[0]
@@ -40,7 +43,7 @@ def test_gradient_descent_reaches_the_least_squares_solution(blobs):
 def test_each_neuron_nears_the_least_squares_of_its_own_wires(rule, bits):
     examples, inputs = bits
     wired = np.arange(77) % 3 == np.arange(3)[:, None]
-    learner = rule(settings.Lms(error_change=0), examples, THREE, wired)
+    learner = rule(LmsSettings(error_change=0), examples, THREE, wired)
     learner.fit(examples)
     assert not learner.weights[~wired].any()
     for neuron, mask in enumerate(wired):
@@ -58,7 +61,7 @@ def test_the_default_step_is_stable_whatever_the_scale_and_tails(seed, scale, ru
     chance = np.random.default_rng(seed)
     columns = scale * (3 + chance.standard_cauchy((40, 3)))
     examples = Examples.of_columns(columns, chance.integers(2, size=40)).with_bias()
-    learner = rule(settings.Lms(epochs=30), examples, TWO)
+    learner = rule(LmsSettings(epochs=30), examples, TWO)
     learner.fit(examples)
     assert learner.verdict != Verdict.DIVERGED
     assert learner.errors[-1] < 1.5
@@ -66,7 +69,7 @@ def test_the_default_step_is_stable_whatever_the_scale_and_tails(seed, scale, ru
 
 def test_the_default_step_follows_inputs_that_grow(blobs):
     examples = blobs(2)
-    learner = Lms(settings.Lms(), examples, TWO)
+    learner = Lms(LmsSettings(), examples, TWO)
     learner.learn_epoch(examples)
     learner.learn_epoch(Examples.of_columns(5 * examples.rows, examples.labels))
     assert learner.learning_rate == pytest.approx(
@@ -78,7 +81,7 @@ def test_the_default_step_follows_inputs_that_grow(blobs):
 @pytest.mark.parametrize("rate", [3, 1e6])
 def test_divergence_is_reported_and_leaves_no_nan(rule, rate, blobs):
     examples = blobs()
-    learner = rule(settings.Lms(learning_rate=rate), examples, THREE)
+    learner = rule(LmsSettings(learning_rate=rate), examples, THREE)
     learner.fit(examples)
     assert learner.verdict == Verdict.DIVERGED
     assert np.isfinite(learner.weights).all()
@@ -88,7 +91,7 @@ def test_divergence_is_reported_and_leaves_no_nan(rule, rate, blobs):
 @pytest.mark.parametrize(("share", "diverges"), [(0.999, False), (1.001, True)])
 def test_descent_diverges_just_above_the_critical_rate(share, diverges):
     examples = Examples.of_columns(np.array([[-1.0], [1.0]]), np.array([0, 1]))
-    chosen = settings.GradientDescent(learning_rate=2 * share, epochs=50)
+    chosen = GradientDescentSettings(learning_rate=2 * share, epochs=50)
     learner = GradientDescent(chosen, examples, TWO)
     learner.fit(examples)
     assert (learner.verdict == Verdict.DIVERGED) == diverges
@@ -96,7 +99,7 @@ def test_descent_diverges_just_above_the_critical_rate(share, diverges):
 
 def test_it_stops_once_the_error_has_settled(blobs):
     examples = blobs(size=300)
-    learner = GradientDescent(settings.GradientDescent(error_change=0.01), examples, THREE)
+    learner = GradientDescent(GradientDescentSettings(error_change=0.01), examples, THREE)
     learner.fit(examples)
     quiet = abs(np.diff(learner.errors)) < 0.01 * np.array(learner.errors[:-1])
     assert learner.verdict == Verdict.ERROR_SETTLED
@@ -106,7 +109,7 @@ def test_it_stops_once_the_error_has_settled(blobs):
 def test_a_wide_set_is_never_unpacked_whole():
     rows = np.random.default_rng(0).integers(256, size=(2000, 2048), dtype=np.uint8)
     examples = Examples(rows, np.arange(2000) % 2, 16_384)
-    learner = Lms(settings.Lms(), examples, TWO)
+    learner = Lms(LmsSettings(), examples, TWO)
     learner.learn_epoch(examples)
     tracemalloc.start()
     learner.learn_epoch(examples)

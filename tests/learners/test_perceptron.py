@@ -8,7 +8,9 @@ from sklearn import datasets, linear_model
 from marki.learners.examples import Examples
 from marki.learners.learner import Verdict, one_per_class
 from marki.learners.perceptron import Perceptron
-from marki.settings import learners as settings
+from marki.settings.learners import (
+    PerceptronSettings,
+)
 from marki.theory.novikoff import separation
 
 TWO = one_per_class(2)
@@ -21,7 +23,7 @@ def margin_of(examples):
 def test_the_trace_follows_the_lectures_rule_correction_for_correction(bits):
     examples, inputs = bits
     wired = np.random.default_rng(1).random((3, 77)) < 0.5
-    learner = Perceptron(settings.Perceptron(epochs=2), examples, one_per_class(3), wired)
+    learner = Perceptron(PerceptronSettings(epochs=2), examples, one_per_class(3), wired)
     learner.fit(examples, shuffle=False)
 
     w = np.zeros((3, 77))
@@ -40,7 +42,7 @@ def test_weights_match_scikit_learns(blobs):
     examples = blobs(2)
     # The rules differ only at v = 0, and a positive first example meets that alike.
     examples = Examples.of_columns(examples.rows[1:], examples.labels[1:])
-    ours = Perceptron(settings.Perceptron(learning_rate=0.3, epochs=5), examples.with_bias(), TWO)
+    ours = Perceptron(PerceptronSettings(learning_rate=0.3, epochs=5), examples.with_bias(), TWO)
     ours.fit(examples.with_bias(), shuffle=False)
     theirs = linear_model.Perceptron(eta0=0.3, max_iter=5, tol=None, shuffle=False)
     theirs.fit(examples.rows, examples.labels)
@@ -50,7 +52,7 @@ def test_weights_match_scikit_learns(blobs):
 
 def test_a_random_start_leaves_unwired_weights_at_zero(bits):
     wired = np.arange(77) % 3 == np.arange(3)[:, None]
-    learner = Perceptron(settings.Perceptron(start="random"), bits[0], one_per_class(3), wired)
+    learner = Perceptron(PerceptronSettings(start="random"), bits[0], one_per_class(3), wired)
     assert np.array_equal(learner.weights != 0, wired)
 
 
@@ -69,7 +71,7 @@ def test_corrections_never_exceed_novikoffs_bound(seed, width, size, rate, dead_
     labels = columns @ normal > chance.normal() / 2
     columns += 0.1 * np.outer(np.where(labels, 1, -1), normal)
     examples = Examples.of_columns(columns, labels.astype(int)).with_bias()
-    chosen = settings.Perceptron(learning_rate=rate, margin=dead_zone, epochs=10**6)
+    chosen = PerceptronSettings(learning_rate=rate, margin=dead_zone, epochs=10**6)
     learner = Perceptron(chosen, examples, TWO)
     learner.learn_epoch(examples)
     learner.learning_rate *= shrink
@@ -80,7 +82,7 @@ def test_corrections_never_exceed_novikoffs_bound(seed, width, size, rate, dead_
 
 def test_the_bound_is_met_exactly_on_orthogonal_inputs():
     examples = Examples.of_columns(np.eye(100), np.ones(100, int))
-    learner = Perceptron(settings.Perceptron(), examples, TWO)
+    learner = Perceptron(PerceptronSettings(), examples, TWO)
     learner.fit(examples)
     assert learner.corrections == margin_of(examples).bound() == 100
 

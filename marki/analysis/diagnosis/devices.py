@@ -95,7 +95,7 @@ def broken_parts(case: Evidence) -> Iterator[Finding]:
             "broken-parts",
             f"At the end of the run, {'; '.join(counts)}.",
             "The same run without faults shows what they cost.",
-            [{"faults": []}] * bool(case.scenario.faults),
+            [{"faults": []}] if case.scenario.faults else [],
         )
 
 

@@ -50,7 +50,8 @@ def undone(case: Evidence, *keys: str) -> list[Remedy]:
 
 def designed_board(case: Evidence) -> list[Remedy]:
     settings = case.scenario.patchboard
-    return [{"patchboard.wiring": "designed"}] * (settings.wiring == "random" and not settings.file)
+    drawn = settings.wiring == "random" and not settings.file
+    return [{"patchboard.wiring": "designed"}] if drawn else []
 
 
 def more_units(case: Evidence) -> list[Remedy]:
@@ -58,4 +59,4 @@ def more_units(case: Evidence) -> list[Remedy]:
     room = min(limits.A_UNITS, limits.POTENTIOMETERS // case.summary["r_units"])
     more = min(max(4 * now, 512), room if case.scenario.crossbar else limits.MARK1_A_UNITS)
     counted = settings.wiring != "one-to-one" and not settings.file
-    return [{"patchboard.association_units": more}] * (counted and more > now)
+    return [{"patchboard.association_units": more}] if counted and more > now else []

@@ -116,7 +116,8 @@ def idle_a_units(case: Evidence) -> Iterator[Finding]:
         working = [((low < threshold) & (threshold <= high)).sum() for threshold in thresholds]
         if max(working) > 1.5 * (len(activity) - idle):
             best = max(zip(working, thresholds.tolist(), strict=True))[1]
-            remedies += [{"patchboard.threshold": best}] * (best != settings.threshold)
+            if best != settings.threshold:
+                remedies.append({"patchboard.threshold": best})
     shape = ("excitatory", "inhibitory", "threshold", "window_cells")
     remedies += undone(case, *(f"patchboard.{key}" for key in shape))
     yield Finding(
@@ -138,7 +139,8 @@ def same_a_pattern(case: Evidence) -> Iterator[Finding]:
     if alike.sum() > lost.sum() / 2:
         advice = "The slides themselves are the same: look for a picture filed under two classes."
         cropped = case.stimuli.recipe.framing == "fit"
-        advice += " If classes differ only in size or place, do not crop them." * cropped
+        if cropped:
+            advice += " If classes differ only in size or place, do not crop them."
         remedies = [{"camera.framing": "whole"}] * cropped
     else:
         advice = "The slides differ, but the patchboard does not look where they do."

@@ -19,7 +19,7 @@ _MOST_POINTS = 2000
 
 
 @dataclass(frozen=True)
-class History:
+class MovingBoundary:
     """One learner's boundary as it moved."""
 
     regions: dict[int, Ints]  # by corrections made: the class at each point of the grid
@@ -52,7 +52,7 @@ class Plane:
                 regions[row.name] = nearest_class(meters, row.code).reshape(_GRID, _GRID)
         return regions
 
-    def history(self, row: SoftwareRow) -> History | None:
+    def history(self, row: SoftwareRow) -> MovingBoundary | None:
         """For a learner on the raw columns whose trace holds all its weights."""
         learner, trace = row.learner, row.learner.trace.arrays()
         if not self.together.raw or len(trace["followed"]) < learner.weight_count:
@@ -71,7 +71,7 @@ class Plane:
             if count in (*early, corrections[-1])
         }
         error = [np.mean(classes(w, self.points) != self.points.labels) for w in snapshots]
-        return History(regions, corrections, np.array(error))
+        return MovingBoundary(regions, corrections, np.array(error))
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,13 @@ from marki.learners.learner import Learner, Verdict
 from marki.learners.least_squares import GradientDescent, Lms
 from marki.learners.normalisation import Standardiser
 from marki.learners.perceptron import Perceptron
-from marki.settings import learners as settings
 from marki.settings.fields import Section
+from marki.settings.learners import (
+    BackpropSettings,
+    GradientDescentSettings,
+    LmsSettings,
+    PerceptronSettings,
+)
 from marki.settings.scenario import Scenario
 from marki.stimuli.slides import Slides
 from marki.training.schedule import learning_rate_v
@@ -165,7 +170,7 @@ class PerceptronRow(SoftwareRow):
     def __init__(
         self,
         name: str,
-        chosen: settings.Perceptron,
+        chosen: PerceptronSettings,
         scenario: Scenario,
         parts: Parts,
         examples: Examples,
@@ -241,14 +246,14 @@ def _software_row(
     code = parts.code
     inputs, wired = _linear_inputs(examples, None if name == "lms-full" else parts.wired)
     match chosen:
-        case settings.Perceptron():
+        case PerceptronSettings():
             return PerceptronRow(name, chosen, scenario, parts, examples)
-        case settings.Backprop():
+        case BackpropSettings():
             network = Backprop(chosen, examples, len(code), scenario.seed)
             return SoftwareRow(name, "backprop", network, network.code)
-        case settings.Lms():
+        case LmsSettings():
             return SoftwareRow(name, "lms", Lms(chosen, inputs, code, wired), code)
-        case settings.GradientDescent():
+        case GradientDescentSettings():
             descent = GradientDescent(chosen, inputs, code, wired)
             return SoftwareRow(name, "gradient-descent", descent, code)
     raise NotImplementedError(f"no learner takes {type(chosen).__name__} settings")
