@@ -53,7 +53,8 @@ class Classifier:
         """A reading for each. A page has no label, and a reading for each of its figures."""
         recipe = self.folder.recipe
         light, pages = prepare_with_pages(recipe, images)
-        light[list(pages)] = 0
+        for index in pages:
+            light[index] = 0
         readings = self._read(light)
         for index, page in pages.items():
             each = self._read(figure_slides(page, recipe.side, recipe.size))

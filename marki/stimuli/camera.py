@@ -1,6 +1,7 @@
 """The camera: pictures in, slides out."""
 
 import hashlib
+import itertools
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -168,19 +169,21 @@ class PictureSet:
                     self._complaints[index] = str(error)
             return len(batch)
 
+        if not indices:
+            return
         with quiet_pillow():
             # Only a large picture keeps out of the interpreter for long enough to share cores.
             sample = indices[:: 1 + len(indices) // 4]
             shared = len(indices) > 1 and any(is_large(self._pictures[i]) for i in sample)
             step = 1 if shared else 500
             batches = (indices[start : start + step] for start in range(0, len(indices), step))
-            pool, done = ThreadPoolExecutor(min(8, os.cpu_count() or 1)), 0
+            pool = ThreadPoolExecutor(min(8, os.cpu_count() or 1)) if shared else None
             try:
-                for count in pool.map(work, batches) if shared else map(work, batches):
-                    done += count
+                for done in itertools.accumulate((pool.map if pool else map)(work, batches)):
                     progress("Making slides", done, len(indices))
             finally:
-                pool.shutdown(cancel_futures=True)
+                if pool:
+                    pool.shutdown(cancel_futures=True)
 
 
 def _find(grey: Bytes) -> tuple[Bytes, int, bool]:

@@ -35,7 +35,11 @@ _EXTREME_PERCENT = 10  # of the slides may go beyond the levels
 
 
 def evenly_spaced(count: int, most: int = _JUDGED) -> list[int]:
-    return [int(index) for index in np.linspace(0, count - 1, min(count, most))]
+    return (
+        [step * (count - 1) // (most - 1) for step in range(most)]
+        if count > most
+        else [*range(count)]
+    )
 
 
 def by_appearance(greys: Sequence[Bytes], side: int) -> Choice:
