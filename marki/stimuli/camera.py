@@ -17,7 +17,15 @@ from marki.stimuli.framing import Choice, Request, by_appearance, evenly_spaced
 from marki.stimuli.lens import show_figure, show_whole
 from marki.stimuli.page import Page, find_page
 from marki.stimuli.paper import evened, ink_on_paper, ink_on_sheet, is_blemish
-from marki.stimuli.pictures import DETAIL_PIXELS, Picture, decoded, is_large, opened, quiet_pillow
+from marki.stimuli.pictures import (
+    DETAIL_PIXELS,
+    Picture,
+    decoded,
+    is_decoded,
+    is_large,
+    opened,
+    quiet_pillow,
+)
 
 _CLOSEST_PIXELS = 4096
 
@@ -148,10 +156,12 @@ class PictureSet:
     def _grey(self, index: int) -> Bytes:
         if index in self._greys:
             return self._greys[index]
-        source, name = opened(self._pictures[index])
-        if isinstance(source, bytes):
-            self.digests[index] = hashlib.sha256(source).digest()
-        grey = decoded(source, name)
+        grey = self._pictures[index]
+        if not is_decoded(grey):
+            source, name = opened(grey)
+            if isinstance(source, bytes):
+                self.digests[index] = hashlib.sha256(source).digest()
+            grey = decoded(source, name)
         if index in self._keep:
             self._greys[index] = grey
         return grey

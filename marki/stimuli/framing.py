@@ -22,7 +22,7 @@ _COARSE_PIXELS, _MARK_PIXELS = 64, 7  # in so small a copy, a median this wide l
 _SMOOTH, _SMOOTH_AREA = 0.02, 0.47  # its tone bends by less than this share, over so much of it
 
 # Trying both.
-_TRIED, _LEAST_TRIED_PER_CLASS = 600, 10
+_TRIED, _LEAST_TRIED_PER_CLASS = 500, 10
 _LIT = 0.45 * 255  # where an S-unit switches by default
 _LEAST_GAIN = 0.015  # of the pictures: less does not overrule their appearance
 _SURE_SIGMAS = 1.3  # nor does a gain that luck could well give
@@ -65,7 +65,8 @@ def by_trial(fit: Bytes, whole: Bytes, labels: Ints, apparent: Choice) -> tuple[
     light: dict[Choice, Bytes] = {"fit": fit, "whole": whole}
     other: Choice = "whole" if apparent == "fit" else "fit"
     right = _right(light[apparent], labels)
-    if right.all() or not _beats(better := _right(light[other], labels), right):
+    beatable = _beats(np.ones_like(right), right)
+    if not beatable or not _beats(better := _right(light[other], labels), right):
         return apparent, reason
     # If each class was photographed in its own light, the tone of the paper gives it away.
     if other == "whole" and not _beats(_right(_marks(whole), labels), right):

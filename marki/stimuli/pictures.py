@@ -8,7 +8,7 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import IO, Any
+from typing import IO, Any, TypeGuard
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
@@ -76,6 +76,14 @@ def is_large(picture: Picture) -> bool:
             return image.width * image.height > 160**2
     except Exception:  # HEIC, or a bad file that will be named when its turn comes
         return True
+
+
+def is_decoded(picture: Picture) -> TypeGuard[Bytes]:
+    """Whether `decoded` would return this as it is: a short cut for large sets of small arrays."""
+    if not isinstance(picture, np.ndarray) or picture.ndim != 2 or picture.dtype.char != "B":
+        return False
+    rows, columns = picture.shape
+    return 0 < rows <= DETAIL_PIXELS and 0 < columns <= DETAIL_PIXELS and picture.flags.carray
 
 
 def opened(picture: Picture) -> tuple[bytes | Image.Image | Array, object]:
