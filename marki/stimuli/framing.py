@@ -24,7 +24,7 @@ _SMOOTH, _SMOOTH_AREA = 0.02, 0.47  # its tone bends by less than this share, ov
 # Trying both.
 _TRIED, _LEAST_TRIED_PER_CLASS = 500, 10
 _LIT = 0.45 * 255  # where an S-unit switches by default
-_LEAST_GAIN = 0.015  # of the pictures: less does not overrule their appearance
+_LEAST_GAIN = 0.02  # of the pictures: less does not overrule their appearance
 _SURE_SIGMAS = 1.3  # nor does a gain that luck could well give
 _SAME, _DIFFERENT = 0.95, 0.7  # correlations of two slides
 
