@@ -24,7 +24,7 @@ from marki.experiments.compare.rows import seen_by
 from marki.learners.learner import one_per_class
 from marki.learners.least_squares import Lms
 from marki.learners.perceptron import Perceptron as OurPerceptron
-from marki.settings import learners
+from marki.settings.learners import LmsSettings, PerceptronSettings
 from marki.settings.loading import load_scenario
 from marki.training.building import build_parts, stimuli_for
 from marki.training.trainer import Trainer
@@ -96,8 +96,8 @@ def main():
             rows[name] = partial(machine, scenario, stimuli, build_parts(scenario, stimuli)), target
     code = one_per_class(len(stimuli.recipe.classes))
     for name, kind, chosen in (
-        ("software perceptron", OurPerceptron, learners.Perceptron(epochs=epochs)),
-        ("software LMS", Lms, learners.Lms(epochs=epochs, error_change=0.0)),
+        ("software perceptron", OurPerceptron, PerceptronSettings(epochs=epochs)),
+        ("software LMS", Lms, LmsSettings(epochs=epochs, error_change=0.0)),
     ):
         if options.only in name:
             rows[name] = (

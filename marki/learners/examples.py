@@ -12,7 +12,7 @@ from marki.common.compiled import compiled
 
 Precision = type[np.floating[Any]]
 
-_BLOCK_VALUES = 2**16
+_BLOCK_VALUES = 2**17
 _LEAST_BLOCK_ROWS = 16
 _BITS_OF_BYTE = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
 

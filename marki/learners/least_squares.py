@@ -7,7 +7,7 @@ from marki.common.compiled import compiled
 from marki.learners.descent import Descent, slowing
 from marki.learners.examples import Examples, zeros
 from marki.learners.learner import Verdict, wiring
-from marki.learners.neuron import correct, field
+from marki.learners.neuron import correct, fields, mask
 from marki.settings.learners import (
     GradientDescentSettings,
     LmsSettings,
@@ -18,13 +18,20 @@ _AUTOMATIC_DECAY = 1e-4
 
 @compiled(allocates=False)
 def _widrow_hoff(
-    weights: Floats, wired: Bools, targets: Floats, inputs: Floats, labels: Ints, rate: float
+    weights: Floats,
+    wired: Bools,
+    targets: Floats,
+    inputs: Floats,
+    labels: Ints,
+    rate: float,
+    v: Floats,
 ) -> float:
     """For each example: e = d - w . x, then w += rate e x. Returns the sum of e^2 / 2."""
     error = 0.0
     for n in range(len(inputs)):
+        fields(weights, inputs[n], v)
         for k in range(len(weights)):
-            e = targets[labels[n], k] - field(weights[k], inputs[n])
+            e = targets[labels[n], k] - v[k]
             correct(weights[k], rate * e, inputs[n], wired[k])
             error += e * e / 2
     return error
@@ -75,7 +82,8 @@ class Lms(_LinearNeurons):
         self, chosen: LmsSettings, examples: Examples, code: Bools, wired: Bools | None = None
     ) -> None:
         super().__init__(chosen, examples, code, wired)
-        self._chosen = chosen
+        self._chosen, self._mask = chosen, mask(self.wired)
+        self._v = np.empty(len(self.weights), self.weights.dtype)
 
     def _begin_epoch(self, examples: Examples) -> None:
         rate = self._chosen.learning_rate or 1 / (examples.energy(self.wired).greatest or 1)
@@ -87,7 +95,7 @@ class Lms(_LinearNeurons):
     def _learn(self, inputs: Floats, labels: Ints, most: int) -> tuple[int, int, float]:
         inputs = inputs[:most]
         rate = self.learning_rate
-        error = _widrow_hoff(self.weights, self.wired, self.targets, inputs, labels, rate)
+        error = _widrow_hoff(self.weights, self._mask, self.targets, inputs, labels, rate, self._v)
         return len(inputs), len(inputs), error
 
 

@@ -7,7 +7,7 @@ from marki.common.compiled import compiled
 from marki.common.random_streams import stream
 from marki.learners.examples import Examples, zeros
 from marki.learners.learner import Learner, Verdict, wiring
-from marki.learners.neuron import correct, field
+from marki.learners.neuron import correct, fields, mask
 from marki.settings.learners import (
     PerceptronSettings,
 )
@@ -24,14 +24,16 @@ def _rosenblatt(
     margin: float,
     tally: Array,
     most: int,
+    v: Floats,
 ) -> tuple[int, int]:
     """A neuron fires at w . x > 0. Where it is wrong, w += rate x if it should have, else -=."""
     corrections = 0
     for n in range(len(inputs)):
         x, corrected = inputs[n], False
+        fields(weights, x, v)
         for k in range(len(weights)):
-            v, wanted = field(weights[k], x), code[labels[n], k]
-            if v <= margin if wanted else v > -margin:
+            wanted = code[labels[n], k]
+            if v[k] <= margin if wanted else v[k] > -margin:
                 correct(weights[k], learning_rate if wanted else -learning_rate, x, wired[k])
                 tally[k] += 1
                 corrected = True
@@ -64,6 +66,7 @@ class Perceptron(Learner):
         self.corrections_by_neuron = np.zeros(len(self.wired), np.int64)
         # On bits, doubles keep sums of whole steps exact, and so every tie at zero.
         weights = zeros(self.wired.shape, np.float64 if examples.packed else examples.precision)
+        self._mask, self._v = mask(self.wired), np.empty(len(weights), weights.dtype)
         if chosen.start == "random":
             chance = stream(seed, "perceptron start")
             weights += self.learning_rate * chance.uniform(-1, 1, weights.shape) * self.wired
@@ -72,7 +75,7 @@ class Perceptron(Learner):
     def _learn(self, inputs: Floats, labels: Ints, most: int) -> tuple[int, int, float]:
         used, corrections = _rosenblatt(
             self.weights,
-            self.wired,
+            self._mask,
             self.code,
             inputs,
             labels,
@@ -80,6 +83,7 @@ class Perceptron(Learner):
             float(self.margin),
             self.corrections_by_neuron,
             most,
+            self._v,
         )
         return used, corrections, corrections
 
