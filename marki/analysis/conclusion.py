@@ -1,5 +1,7 @@
 """The end of a run: its scores, its learning curve and its diagnosis, written into its folder."""
 
+import math
+from itertools import zip_longest
 from typing import Any
 
 from marki.analysis.diagnosis import Evidence, diagnose
@@ -15,11 +17,13 @@ EPOCH_COLUMNS = ("epoch", "presentations", "time_s", "corrections", "accuracy", 
 def conclude(trainer: Trainer, *, diagnosed: bool = True) -> dict[str, Any]:
     """Write all of a finished run but the summary, which is returned, and marks it finished."""
     assert trainer.recorder
-    folder, (summary, meters) = trainer.recorder.folder, score(trainer)
+    folder, (summary, scores) = trainer.recorder.folder, score(trainer)
     trainer.recorder.close(trainer.progress)
-    folder.write_arrays("scores.npz", meters)
+    folder.write_arrays("scores.npz", scores)
     with replacing(folder.path / "epochs.csv") as draft:
-        write_sheet(draft, EPOCH_COLUMNS, learning_curve(trainer.epochs))
+        tested = [None if math.isnan(share) else share for share in trainer.test_accuracy]
+        rows = zip_longest(learning_curve(trainer.epochs), tested)
+        write_sheet(draft, (*EPOCH_COLUMNS, "test_accuracy"), ((*row, test) for row, test in rows))
     findings = diagnose(Evidence(trainer, summary)) if diagnosed else []
     return summary | {"diagnosis": [vars(one) for one in findings]}
 

@@ -20,7 +20,7 @@ from marki.api.stored_run import Run
 from marki.common.arrays import Bools, Bytes, Floats, Ints
 from marki.common.progress import Progress, unwatched
 from marki.errors import MarkiError, suggestion
-from marki.hardware.codes import accuracy, nearest_class
+from marki.hardware.codes import nearest_class
 from marki.hardware.journal import FAULTS, Entry, Units, device_count
 from marki.hardware.open_tape import OpenTape
 from marki.hardware.simulation import Simulation, Steps
@@ -29,7 +29,7 @@ from marki.hardware.tape import Tape
 from marki.settings.loading import Overrides, ScenarioSource
 from marki.stimuli import Slides, Stimuli
 from marki.training.schedule import learning_rate_v, pulse_us
-from marki.training.scoring import look, settled_snapshot, unpacked
+from marki.training.scoring import examine, settled_snapshot, unpacked
 from marki.training.trainer import Trainer
 
 __all__ = [
@@ -154,7 +154,7 @@ class Machine:
     def accuracy(self, slides: Slides | None = None) -> float:
         """By meters; by default on the test slides, or without them on the training slides."""
         slides = slides or self.stimuli.test or self.stimuli.train
-        return accuracy(look(self._rested(), slides.light).meter_v, self.code, slides.labels)[0]
+        return examine(self._rested(), slides).accuracies(slides.labels)[0]
 
     # Being the operator.
 

@@ -186,7 +186,7 @@ def compare(
         folder = RunFolder.create(place, scenario, stimuli, parts, comparison=True)
         with resumable(out):
             comparison = Comparison(together, folder, progress)
-    return comparison._opened(folder if out is None else RunFolder(Path(out).absolute()))
+    return comparison._opened(folder.published(out))
 
 
 def resume_comparison(out: Path, progress: Progress = unwatched) -> Comparison:

@@ -44,7 +44,7 @@ def run(
         folder = RunFolder.create(place, scenario, stimuli, parts)
         with resumable(out):
             _finish(trainer, folder, progress)
-    return Run(folder if out is None else RunFolder(Path(out).absolute()))
+    return Run(folder.published(out))
 
 
 def train(

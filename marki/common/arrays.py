@@ -12,6 +12,12 @@ Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 
 
+def narrowed(numbers: Ints) -> Ints:
+    """The same whole numbers in the smallest type that holds them."""
+    low, high = int(numbers.min(initial=0)), int(numbers.max(initial=0))
+    return numbers.astype(np.min_scalar_type(min(low, -high - 1) if low else high))
+
+
 def expect(
     name: str,
     array: Array,

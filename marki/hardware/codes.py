@@ -1,5 +1,8 @@
 """Classes as patterns of lamps, and meters read back as classes."""
 
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from marki.common.arrays import Bools, Floats, Ints
@@ -44,10 +47,26 @@ def rightness(answers: Ints, lamps: Bools, code: Bools, labels: Ints) -> tuple[B
     return answers == labels, shown == wanted[labels]
 
 
-def accuracy(meter_v: Floats, code: Bools, labels: Ints) -> tuple[float, float]:
-    """By meters and by lamps."""
-    by_meters, by_lamps = rightness(nearest_class(meter_v, code), meter_v > 0, code, labels)
-    return float(by_meters.mean()), float(by_lamps.mean())
+class Answers(NamedTuple):
+    """What a machine made of each slide."""
+
+    answer: Ints  # the class nearest the meters
+    lamps_right: Bools
+    lead_v: Floats  # how much nearer than the right class that is
+
+    @classmethod
+    def of(cls, meter_v: Floats, code: Bools, labels: Ints) -> Self:
+        answer = nearest_class(meter_v, code)
+        lead_v = np.einsum("ij,ij->i", meter_v, code[answer].astype(np.int8) - code[labels])
+        return cls(answer, rightness(answer, meter_v > 0, code, labels)[1], lead_v)
+
+    @classmethod
+    def joined(cls, pieces: Iterable[Self], order: Ints | slice = slice(None)) -> Self:
+        return cls(*(np.concatenate(column)[order] for column in zip(*pieces, strict=True)))
+
+    def accuracies(self, labels: Ints) -> tuple[float, float]:
+        """By meters and by lamps."""
+        return float(np.mean(self.answer == labels)), float(self.lamps_right.mean())
 
 
 def _separated(classes: int, lamps: int) -> Bools:

@@ -14,7 +14,7 @@ from marki.hardware.parts import Parts
 from marki.hardware.patchboard import replug
 from marki.hardware.photocells import LEVELS, settled_siemens
 from marki.hardware.potentiometers import decay, read_wipers
-from marki.hardware.retina import begin_segment, catch_up, look
+from marki.hardware.retina import begin_segment, catch_up, observe
 from marki.settings.hardware import Camera
 
 
@@ -122,7 +122,7 @@ def apply(entry: Entry, banks: Banks, parts: Parts, camera: Camera) -> None:
     bank, at_us = KINDS[entry.kind].bank, entry.time_us
     if bank == "cells":
         catch_up(banks.changes, banks.cells, banks.s_units, at_us - 1)  # the journal goes first
-        look(banks.cells, banks.s_units, at_us)
+        observe(banks.cells, banks.s_units, at_us)
     elif bank == "pots":
         turn(banks.motors, banks.pots, at_us)
     _change(entry, banks, parts, camera)

@@ -24,7 +24,7 @@ from marki.hardware.patchboard import LANES
 from marki.hardware.potentiometers import decay
 from marki.hardware.probe import Probe, sample
 from marki.hardware.r_units import read_meters
-from marki.hardware.retina import catch_up, look, show
+from marki.hardware.retina import catch_up, observe, show
 from marki.hardware.rules import alpha, drive_for, gamma
 from marki.hardware.tape import OWN_SLIDES, UNDECIDED, Tape
 from marki.settings.operation import Training
@@ -156,7 +156,7 @@ def _latch(operator: Operator, banks: Banks, tape: Tape) -> None:
     skip_forgotten(forecast, changes, cells, s_units, board, place.lanes)
     seen_us = banks.clock[0].now_us - changes.lag_us
     catch_up(changes, cells, s_units, seen_us)
-    look(cells, s_units, seen_us)
+    observe(cells, s_units, seen_us)
 
     # A forecast starts only from a slide during which nothing happened to the cells.
     undisturbed = forecast.memory > 0 and cells.since_us[0] == tape.start_us[place.row]

@@ -51,7 +51,7 @@ def catch_up(changes: Changes, cells: Photocells, relays: SUnits, until_us: int)
     done = 0
     while done < changes.waiting[0] and changes.at_us[done] <= until_us:
         light, presentation = changes.light[done], changes.presentation[done]
-        look(cells, relays, changes.at_us[done])
+        observe(cells, relays, changes.at_us[done])
         copy_into(relays.switches if relays.on_switches else cells.light, light)
         for cell in range(len(light)):
             cells.noise_v[cell] = noise(cells.noise_key, presentation, cell, cells.noise_rms_v)
@@ -61,7 +61,7 @@ def catch_up(changes: Changes, cells: Photocells, relays: SUnits, until_us: int)
 
 
 @subroutine
-def look(cells: Photocells, relays: SUnits, at_us: int) -> None:
+def observe(cells: Photocells, relays: SUnits, at_us: int) -> None:
     """Work out the retina at an instant of its present segment. Its state does not change."""
     relax(cells, at_us)
     if relays.on_switches:
@@ -74,8 +74,8 @@ def look(cells: Photocells, relays: SUnits, at_us: int) -> None:
 
 @subroutine
 def begin_segment(cells: Photocells, relays: SUnits, at_us: int) -> None:
-    """Go on from the last `look`, at the same instant, with the light or the cells changed."""
+    """Go on from the last `observe`, at the same instant, with the light or the cells changed."""
     copy_into(relays.coil, relays.closed)
     retarget(cells, at_us)
-    look(cells, relays, at_us)  # the noise is new, and a cell without lag is there at once
+    observe(cells, relays, at_us)  # the noise is new, and a cell without lag is there at once
     copy_into(relays.coil, relays.closed)

@@ -12,7 +12,7 @@ from marki.hardware.device import UV_PER_V, subroutine
 from marki.hardware.journal import FAULTS
 from marki.hardware.patchboard import leads_of_each_unit
 from marki.hardware.r_units import read_meters
-from marki.hardware.retina import catch_up, look
+from marki.hardware.retina import catch_up, observe
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Snapshot:
         clock, _, cells, s_units, board, a_units, motors, pots, r_units = banks
         seen_us = int(clock.now_us[0]) - banks.changes.lag_us
         catch_up(banks.changes, cells, s_units, seen_us)
-        look(cells, s_units, seen_us)
+        observe(cells, s_units, seen_us)
         associate(s_units, board, a_units)
         _read_meters(r_units, pots, listed := firing_in(a_units, 0), clock.presentations[0])
         lit, firing = s_units.closed.astype(np.bool_), np.zeros(len(a_units.threshold), np.bool_)

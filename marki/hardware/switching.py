@@ -16,7 +16,7 @@ from marki.hardware.a_units import firing_in
 from marki.hardware.banks import Banks, associate, copy_of
 from marki.hardware.journal import KINDS, Entry, apply
 from marki.hardware.photocells import crossing_us
-from marki.hardware.retina import catch_up, look, show
+from marki.hardware.retina import catch_up, observe, show
 from marki.hardware.simulation import Simulation
 from marki.hardware.tape import Tape
 
@@ -35,7 +35,7 @@ class Switching:
         for banks, since_us, until_us in self._segments():
             instants = {since_us, self._start.now_us, *(since_us + later_us).tolist()}
             for at_us in sorted(at for at in instants if since_us <= at < until_us):
-                look(banks.cells, banks.s_units, at_us)
+                observe(banks.cells, banks.s_units, at_us)
                 yield at_us, banks.cells.volts.round(3)
 
     def s_contacts(self) -> Iterator[tuple[int, Bytes]]:

@@ -67,6 +67,10 @@ class Examples:
         """The same columns after a first one fixed at 1, whose weight is the bias w0."""
         return replace(self, rows=np.insert(self.rows, 0, 1, axis=1), width=self.width + 1)
 
+    def parts(self, rows: int) -> Iterator[Self]:
+        for part in (slice(first, first + rows) for first in range(0, len(self), rows)):
+            yield replace(self, rows=self.rows[part], labels=self.labels[part])
+
     def blocks(
         self, precision: Precision, order: Ints | None = None
     ) -> Iterator[tuple[Floats, Ints]]:

@@ -9,6 +9,7 @@ from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, ValidationError,
 from marki import limits
 from marki.common.arrays import Array, Bools, expect
 from marki.hardware.board import EVERY_R_UNIT, Board
+from marki.hardware.codes import Answers
 from marki.hardware.parts import Parts
 from marki.hardware.rules import Procedure
 from marki.hardware.tape import OWN_SLIDES
@@ -162,6 +163,12 @@ def check_slides(slides: Slides, recipe: Recipe) -> None:
         require(pictures.size, "it holds an empty picture")
 
 
+def check_answers(answers: Answers, slides: int, classes: int) -> None:
+    expect("answer", answers.answer, "iu", (slides,), 0, classes - 1)
+    expect("lamps_right", answers.lamps_right, "b", (slides,))
+    expect("lead_v", answers.lead_v, "f", (slides,))
+
+
 def check_log(log: Log, parts: Parts, slides: int, own_slides: int) -> None:
     rows, last_class = (len(log),), len(parts.code) - 1
     expect("start_us", log.start_us, "i", rows, 0, _LATEST_US)
@@ -172,7 +179,7 @@ def check_log(log: Log, parts: Parts, slides: int, own_slides: int) -> None:
     expect("pause_us", log.pause_us, "i", rows, 0, 2**56)
     expect("answer", log.answer, "i", rows, 0, last_class)
     expect("procedure", log.procedure, "u", rows, 0, max(Procedure))
-    expect("pulse_us", log.pulse_us, "i", rows, 0, 2**31)
+    expect("pulse_us", log.pulse_us, "i", rows, 0)
     expect("bits", log.lamps, "b", (*rows, len(parts.offset_v)))
 
 
@@ -180,7 +187,7 @@ def check_trace(arrays: Mapping[str, Array], parts: Parts) -> None:
     expect("time_us", arrays["time_us"], "i", (None,), 0, _LATEST_US)
     rows = len(arrays["time_us"])
     expect("presentation", arrays["presentation"], "i", (rows,), 0, _LATEST_US)
-    expect("wiper_uv", arrays["wiper_uv"], "i", (rows, len(parts.motor_gain)))
+    expect("wiper_uv", arrays["wiper_uv"], "iu", (rows, len(parts.motor_gain)))
     expect("stride", arrays["stride"], "i", (), 1, 2**40)
     in_order = (np.diff(arrays["time_us"]) > 0).all() and (
         np.diff(arrays["presentation"]) >= 0

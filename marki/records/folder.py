@@ -17,10 +17,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from marki.common.arrays import Array, Bytes, Floats, expect
+from marki.common.arrays import Array, Bytes, expect
 from marki.common.files import replacing
 from marki.errors import MarkiError
 from marki.hardware.board import Board
+from marki.hardware.codes import Answers
 from marki.hardware.journal import Entry, Units, check_entry
 from marki.hardware.model import MODEL_VERSION, changes_since
 from marki.hardware.parts import Parts
@@ -28,7 +29,7 @@ from marki.hardware.simulation import Simulation
 from marki.records import checks
 from marki.records.board_file import write_board
 from marki.records.destination import NUMBERED, kind_of, own_files
-from marki.records.format_1 import upgraded_state
+from marki.records.format_1 import upgraded_log, upgraded_state
 from marki.records.log import Log
 from marki.records.store import Store, pair_files, with_own_pairs
 from marki.records.trace import Trace
@@ -80,6 +81,7 @@ class RunFolder(Store):
         for name, copy in copies.items():
             folder.write_bytes(copy.as_posix(), bench[name])
         folder.write_scenario(stored, pairs)
+        vars(folder).update(stimuli=stimuli)
         return folder
 
     @classmethod
@@ -89,6 +91,14 @@ class RunFolder(Store):
         folder.discard = weakref.finalize(folder, _remove, folder.path, os.getpid())
         for name, content in (files or {}).items():
             folder.write_bytes(name, content)
+        return folder
+
+    def published(self, out: str | Path | None) -> Self:
+        """This folder at its final place, if it has one. The slides need not be read again."""
+        if out is None:
+            return self
+        folder = type(self)(Path(out).absolute())
+        vars(folder).update(stimuli=self.stimuli)
         return folder
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -150,6 +160,7 @@ class RunFolder(Store):
     def write_machine(self, stimuli: Stimuli, parts: Parts) -> None:
         """Store the parts, the slides, and the two files that name their classes."""
         self._write_manifest(stimuli)
+        vars(self).pop("stimuli", None)
         self.write_arrays("parts.npz", parts.arrays())
         self.write_arrays("train-slides.npz", stimuli.train.arrays())
         if stimuli.test:
@@ -326,13 +337,18 @@ class RunFolder(Store):
         self.write_json("journal.json", rows, indent=None)
 
     @cached_property
-    def scores(self) -> dict[str, Floats]:
-        """The trained machine's meters, (slide, R-unit), for "train" and, if any, "test"."""
+    def scores(self) -> dict[str, Answers]:
+        """What the trained machine made of each slide, for "train" and, if any, "test"."""
+        code, trays, scores = self.parts.code, vars(self.stimuli), {}
         with self.arrays("scores.npz") as arrays:
-            for name, tray in (("train", self.stimuli.train), ("test", self.stimuli.test)):
-                if tray:
-                    expect(name, arrays[name], "f", (len(tray), len(self.parts.offset_v)))
-            return arrays
+            for name, tray in ((name, trays[name]) for name in ("train", "test") if trays[name]):
+                if f"{name}_answer" in arrays:
+                    scores[name] = Answers(*(arrays[f"{name}_{of}"] for of in Answers._fields))
+                else:  # format 1 has only the meters
+                    expect(name, arrays[name], "f", (len(tray), code.shape[1]))
+                    scores[name] = Answers.of(arrays[name], code, tray.labels)
+                checks.check_answers(scores[name], len(tray), len(code))
+        return scores
 
     def numbered(self, subfolder: str) -> dict[int, str]:
         """The files in log/ or checkpoints/, by the presentations done before each."""
@@ -356,7 +372,7 @@ class RunFolder(Store):
         done = max((done for done in pieces if done < first), default=0)
         while first <= last and done < last and done in pieces:
             with self.arrays(pieces[done]) as arrays:
-                log = Log.from_arrays(arrays)
+                log = Log.from_arrays(upgraded_log(arrays) if "start_us" in arrays else arrays)
                 checks.require(log.presentation[0] == done + 1, "it is another piece of the log")
                 checks.check_log(log, self.parts, len(self.stimuli.train), len(self.own_slides))
             done += len(log)

@@ -1,4 +1,4 @@
-"""A machine's state as format 1 stored it, under today's names."""
+"""What format 1 stored, under today's names."""
 
 from collections.abc import Mapping
 
@@ -38,3 +38,10 @@ def upgraded_state(stored: Mapping[str, Array], parts: Parts) -> dict[str, Array
         "motors.slack_uv": state["pots.slack_uv"],
         "pots.moved": stored["pots.spec"]["moved"] != 0,
     }
+
+
+def upgraded_log(stored: Mapping[str, Array]) -> dict[str, Array]:
+    """It had each presentation's instant, and an operator who never paused."""
+    expect("start_us", start_us := stored["start_us"], "i", (None,))
+    times = {"first_us": start_us[0], "step_us": np.diff(start_us)}
+    return {"pause_us": np.zeros_like(start_us), **stored, **times}

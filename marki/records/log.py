@@ -2,13 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from marki.common.arrays import Array, Bools, Bytes, Ints, expect
+from marki.common.arrays import Array, Bools, Bytes, Ints, expect, narrowed
 from marki.hardware.codes import nearest_class, rightness
 from marki.hardware.tape import OWN_SLIDES, Tape, new_tape
+
+_COLUMNS: dict[str, Any] = {
+    **dict.fromkeys(("slide", "taught", "pulse_us", "answer"), np.int32),
+    "procedure": np.uint8,
+    "pause_us": np.int64,
+}
 
 
 @dataclass(frozen=True)
@@ -67,19 +73,19 @@ class Log:
         return new_tape(self.slide, self.lamps.shape[1], **{c: getattr(self, c) for c in columns})
 
     def arrays(self) -> dict[str, Array]:
-        """For storage: the numbering as its start, and lamps and directions as bits."""
-        arrays = vars(self).copy()
-        first, lamps, drive = map(arrays.pop, ("presentation", "lamps", "drive"))
+        """For storage: the numbering as its start, times as steps, and directions as bits."""
+        lamps, drive = self.lamps, self.drive
+        arrays = {name: narrowed(getattr(self, name)) for name in _COLUMNS}
+        arrays |= {"first_us": self.start_us[0], "step_us": narrowed(np.diff(self.start_us))}
         if drive.dtype != np.int8:
             arrays["sizes"] = np.abs(drive[drive != 0])
-        if not self.pause_us.any():
-            del arrays["pause_us"]
         bits = np.packbits([lamps, drive > 0, drive < 0])
-        return arrays | {"first": first[0], "r_units": np.array(lamps.shape[1]), "bits": bits}
+        first, r_units = self.presentation[0], np.array(lamps.shape[1])
+        return arrays | {"first": first, "r_units": r_units, "bits": bits}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
-        expect("slide", arrays["slide"], "i", (None,))
+        expect("slide", arrays["slide"], "iu", (None,))
         expect("r_units", arrays["r_units"], "i", (), 1)
         rows, r_units = len(arrays["slide"]), int(arrays["r_units"])
         expect("bits", arrays["bits"], "u", (-(-3 * rows * r_units // 8),))
@@ -93,10 +99,14 @@ class Log:
             expect("sizes", arrays["sizes"], "f", (int(np.count_nonzero(drive)),), 0, 1)
             drive = drive.astype(np.float64)
             drive[drive != 0] *= arrays["sizes"]
-        columns = {"pause_us": np.zeros(rows, np.int64), **arrays}
+        for name, kind in _COLUMNS.items():
+            expect(name, arrays[name], "iu", (rows,), np.iinfo(kind).min, np.iinfo(kind).max)
+        expect("first_us", arrays["first_us"], "i", ())
+        expect("step_us", arrays["step_us"], "iu", (rows - 1,))
         return cls(
             presentation=arrays["first"] + np.arange(rows),
+            start_us=np.append(arrays["first_us"], arrays["step_us"].astype(np.int64)).cumsum(),
             lamps=lamps.astype(np.bool_),
             drive=drive,
-            **{field.name: columns[field.name] for field in fields(cls)[1:-2]},
+            **{name: arrays[name].astype(kind) for name, kind in _COLUMNS.items()},
         )

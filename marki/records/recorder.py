@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from marki.common.arrays import Array
+from marki.common.arrays import Array, narrowed
 from marki.hardware.simulation import Simulation
 from marki.records.checks import check_trace
 from marki.records.folder import RunFolder
@@ -45,7 +45,7 @@ class Recorder:
             return  # the start is not restored, but assembled from the parts
         self._write_log()
         if progress:  # without it, this is only a place to replay from, and need not wait
-            self.folder.write_arrays("trace.npz", self.simulation.trace(to_now=False))
+            self._write_trace(to_now=False)
         arrays = self.simulation.state() | dict(progress)
         self.folder.write_arrays(f"checkpoints/{done:012d}.npz", arrays)
         checkpoints = self.folder.numbered("checkpoints")
@@ -57,9 +57,13 @@ class Recorder:
     def close(self, progress: Mapping[str, Array]) -> None:
         """Store the machine as it stands, and end the trace on it."""
         self._write_log()
-        self.folder.write_arrays("trace.npz", self.simulation.trace())
+        self._write_trace(to_now=True)
         self.folder.write_journal(self.simulation.journal)
         self.folder.write_arrays("machine.npz", self.simulation.state() | dict(progress))
+
+    def _write_trace(self, *, to_now: bool) -> None:
+        rows = self.simulation.trace(to_now=to_now)
+        self.folder.write_arrays("trace.npz", rows | {"wiper_uv": narrowed(rows["wiper_uv"])})
 
     def _write_log(self) -> None:
         if self._logs:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.lib.format import read_array
+from numpy.lib.format import read_array, write_array
 
 from marki.common.arrays import Array
 from marki.common.files import replacing
@@ -72,8 +72,17 @@ class Store:
         self.write_text(name, json.dumps(document, indent=indent) + "\n")
 
     def write_arrays(self, name: str, arrays: Mapping[str, Array]) -> None:
-        with replacing(self.path / name) as draft, draft.open("wb") as file:
-            np.savez(file, allow_pickle=False, **arrays)
+        """An NPZ file. Only what shrinks well is deflated, since the rest is the slowest to try."""
+        with (
+            replacing(self.path / name) as draft,
+            zipfile.ZipFile(draft, "w", compresslevel=1) as archive,
+        ):
+            for key, array in arrays.items():
+                sample = np.ravel(array)[np.size(array) // 2 :][:4096].tobytes()
+                shrinks = len(zlib.compress(sample, 1)) < len(sample) / 2
+                archive.compression = zipfile.ZIP_DEFLATED if shrinks else zipfile.ZIP_STORED
+                with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
+                    write_array(member, np.asarray(array), allow_pickle=False)
 
     @contextlib.contextmanager
     def text(self, name: str) -> Iterator[str]:

@@ -18,6 +18,7 @@ from marki.records.recorder import Recorder
 from marki.settings.scenario import Scenario
 from marki.stimuli.slides import Stimuli
 from marki.training.schedule import pulse_us
+from marki.training.scoring import examine
 
 TALLIES = ("presentations", "corrections", "right_by_meters", "right_by_lamps", "end_us")
 
@@ -67,9 +68,10 @@ class Trainer:
         self.simulation.load(stimuli.train.light)
         self.recorder: Recorder | None = None
         self.epochs: list[list[int]] = []  # a row of TALLIES each; the last may be unfinished
+        self.test_accuracy: list[float] = []  # after each epoch on record; NaN where unknown
         self.first_epoch = 0  # of the present course, which begins again with long pulses
         self.has_ended = False  # some course has, so the faults that wait for that are in
-        self.wall_s = 0.0
+        self.wall_s = self._testing_s = 0.0
         self._lessons: tuple[int, Ints, Ints] | None = None
         if stored and "epochs" in stored:
             self._restore(stored)
@@ -83,13 +85,14 @@ class Trainer:
     def progress(self) -> dict[str, Array]:
         """What a checkpoint needs besides the machine."""
         epochs = np.array(self.epochs, np.int64).reshape(-1, len(TALLIES))
-        names = ("first_epoch", "has_ended", "wall_s")
+        names = ("test_accuracy", "first_epoch", "has_ended", "wall_s")
         return {"epochs": epochs} | {name: np.array(getattr(self, name)) for name in names}
 
     def _restore(self, stored: Mapping[str, Array]) -> None:
         stored = self.progress | dict(stored)
         expect("epochs", stored["epochs"], "i", (None, len(TALLIES)), 0)
         expect("epochs", stored["epochs"][:, 0], "i", (None,), 1)
+        expect("test_accuracy", np.nan_to_num(stored["test_accuracy"]), "f", (None,), 0, 1)
         expect("first_epoch", stored["first_epoch"], "i", (), 0, len(stored["epochs"]))
         expect("has_ended", stored["has_ended"], "b", ())
         expect("wall_s", stored["wall_s"], "f", (), 0, 1e9)
@@ -152,6 +155,11 @@ class Trainer:
         for column, count in enumerate([len(tape.slide), *(int(one.sum()) for one in outcomes)]):
             self.epochs[-1][column] += count
         self.epochs[-1][-1] = self.simulation.now_us
+        if self.recorder and (test := self.stimuli.test) and self.position[1] == 0:
+            started_s, untested = time.perf_counter(), len(self.epochs) - len(self.test_accuracy)
+            share = examine(self.simulation, test).accuracies(test.labels)[0]
+            self.test_accuracy += [np.nan] * (untested - 1) + [share]
+            self._testing_s += time.perf_counter() - started_s
 
     def note(self, tape: Tape) -> Log:
         """Log any tape that has just been played."""
@@ -174,9 +182,9 @@ class Trainer:
         """Train to the end, or `until` so many presentations, yielding each tape once played."""
         env = self.simulation.env
         while not self.finished and (left := until - self.simulation.presentations) > 0:
-            started_s = time.perf_counter()
+            started_s = time.perf_counter() - self._testing_s
             env.run(env.process(self.playing(tape := self.next_tape(left))))
-            self.wall_s += time.perf_counter() - started_s
+            self.wall_s += time.perf_counter() - self._testing_s - started_s
             yield tape
 
     def train(self) -> None:

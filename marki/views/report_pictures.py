@@ -9,7 +9,6 @@ import numpy as np
 from PIL import Image
 
 from marki.common.arrays import Array, Floats, Ints
-from marki.hardware.codes import nearest_class
 from marki.hardware.simulation import Simulation
 from marki.records.folder import RunFolder
 from marki.stimuli.slides import Slides
@@ -49,7 +48,7 @@ class ReportPictures:
 
     @cached_property
     def answers(self) -> Ints:
-        return nearest_class(self.folder.scores[self.scored[0]], self.folder.parts.code)
+        return self.folder.scores[self.scored[0]].answer
 
     def slides(self) -> Iterator[Row]:
         """A slide of each class in turn, and first those whose source picture was kept."""
@@ -66,8 +65,7 @@ class ReportPictures:
         """The slides whose meters lay furthest toward a wrong class."""
         name, tray = self.scored
         wrong = np.flatnonzero(self.answers != tray.labels)
-        code, meter_v = self.folder.parts.code.astype(np.int8), self.folder.scores[name][wrong]
-        lead_v = (meter_v * (code[self.answers[wrong]] - code[tray.labels[wrong]])).sum(axis=1)
+        lead_v = self.folder.scores[name].lead_v[wrong]
         worst = np.argsort(-lead_v, kind="stable")[:_MISTAKES]
         for row, one in zip(self._shown(tray, wrong[worst]), worst, strict=True):
             yield row | {"answer": self._name(self.answers[wrong[one]]), "lead_v": lead_v[one]}

@@ -103,6 +103,9 @@ def test_an_edited_folder_is_read_or_cleanly_refused(stored, tmp_path_factory, d
 
 def test_a_negative_slide_is_named(stored, tmp_path):
     out = Path(shutil.copytree(stored, tmp_path / "run"))
-    edit_arrays(out / "log/000000000003.npz", lambda arrays: arrays["slide"].fill(-(10**9)))
+    edit_arrays(
+        out / "log/000000000003.npz",
+        lambda arrays: arrays.update(slide=arrays["slide"] - np.int64(10**9)),
+    )
     with pytest.raises(marki.MarkiError, match="000000000003.npz is damaged .slide holds -1000"):
         marki.load_run(out).explain(5)

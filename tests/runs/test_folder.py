@@ -152,3 +152,21 @@ def test_a_damaged_folder_gives_a_clean_refusal_or_the_right_weights(
         assert str(out) in str(refusal)
     else:
         assert np.array_equal(weights, marki.load_run(stored).weights_at(60))
+
+
+def test_the_test_accuracy_after_an_epoch_is_that_of_a_run_that_stops_there():
+    steady = {"training": {"final_pulse_share": 1, "stop_when_clean": False}}
+    runs = [marki.run("digits", steady | {"training.epochs": epochs}) for epochs in (1, 2, 3)]
+    epochs = np.genfromtxt(runs[-1].folder.path / "epochs.csv", delimiter=",", names=True)
+    assert epochs["test_accuracy"].tolist() == [run.summary["test_accuracy"] for run in runs]
+    assert len(set(epochs["test_accuracy"])) == 3
+
+
+def test_the_stored_answers_are_those_of_the_stored_meters():
+    run = marki.run("digits", {"machine.preset": "crossbar", "training.epochs": 1})
+    stored, labels = np.load(run.folder.path / "scores.npz"), run.folder.stimuli.test.labels
+    meter_v = stored["test"]
+    assert np.array_equal(stored["test_answer"], meter_v.argmax(axis=1))
+    lead_v = meter_v.max(axis=1) - meter_v[np.arange(len(labels)), labels]
+    assert stored["test_lead_v"] == pytest.approx(lead_v, abs=1e-4)
+    assert lead_v.any()

@@ -15,13 +15,12 @@ from marki.analysis.diagnosis.finding import Remedy
 from marki.common.arrays import Bools, Ints
 from marki.common.random_streams import stream
 from marki.errors import MarkiError
-from marki.hardware.codes import nearest_class
 from marki.settings.loading import overridden
 from marki.settings.scenario import Scenario
 from marki.settings.unused import of_a_run, refuse, unused_settings
 from marki.stimuli import Slides, Stimuli, decode, unvaried, vary
 from marki.training.building import parts_around, wire_board
-from marki.training.scoring import look
+from marki.training.scoring import examine
 from marki.training.trainer import Trainer
 
 _MOST_TRIALS = 8
@@ -77,10 +76,9 @@ class Trials:
         taught, scored = self._made_anew(scenario) if anew else self._drawn()
         scenario = self._shortened(scenario, len(taught.train))
         wiring = wire_board(scenario, taught) if rewired else (case.parts.board, case.parts.code)
-        trainer = Trainer(scenario, taught, parts := parts_around(scenario, *wiring))
+        trainer = Trainer(scenario, taught, parts_around(scenario, *wiring))
         trainer.train()
-        meter_v = look(trainer.simulation, scored.light).meter_v
-        return np.asarray(nearest_class(meter_v, parts.code) == scored.labels)
+        return np.asarray(examine(trainer.simulation, scored).answer == scored.labels)
 
     def _shortened(self, scenario: Scenario, slides: int) -> Scenario:
         """No more presentations than the run was allowed, nor than there is time for."""

@@ -48,8 +48,8 @@ class Plane:
         seen_by = {one.name: together.see(one, slides) for one in together.machines}
         for row in together.compared:
             if not row.diverged:
-                meters = row.meters(seen_by.get(row.name, seen_by["hardware"]))
-                regions[row.name] = nearest_class(meters, row.code).reshape(_GRID, _GRID)
+                answers = row.answers(seen_by.get(row.name, seen_by["hardware"]))
+                regions[row.name] = answers.answer.reshape(_GRID, _GRID)
         return regions
 
     def history(self, row: SoftwareRow) -> MovingBoundary | None:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from marki.common.arrays import Array, Bools, Floats
-from marki.hardware.codes import accuracy
+from marki.common.arrays import Array, Bools
+from marki.hardware.codes import Answers
 from marki.hardware.device import UV_PER_V
 from marki.hardware.parts import Parts
 from marki.hardware.simulation import Simulation
@@ -27,23 +27,27 @@ from marki.settings.learners import (
 from marki.settings.scenario import Scenario
 from marki.stimuli.slides import Slides
 from marki.training.schedule import learning_rate_v
-from marki.training.scoring import look
+from marki.training.scoring import examine
 from marki.training.trainer import Trainer, lessons
+
+_METERS_AT_ONCE = 2**20
 
 
 class Seen(NamedTuple):
     """Slides as one machine saw them."""
 
-    meter_v: Floats
+    answers: Answers
     examples: Examples  # what the software is given: the A-units' activity, or raw columns
 
 
 def seen_by(simulation: Simulation, slides: Slides, *, raw: bool) -> Seen:
     """With `raw`, the software gets a table's own columns."""
-    meter_v, _, activity = look(simulation, slides.light, activity=not raw)
     if raw and slides.columns is not None:
-        return Seen(meter_v, Examples.of_columns(slides.columns, slides.labels))
-    return Seen(meter_v, Examples(activity, slides.labels, simulation.parts.wired.shape[1]))
+        return Seen(examine(simulation, slides), Examples.of_columns(slides.columns, slides.labels))
+    a_units = len(simulation.parts.board.threshold)
+    activity = np.empty((len(slides), -(-a_units // 8)), np.uint8)
+    answers = examine(simulation, slides, activity=activity)
+    return Seen(answers, Examples(activity, slides.labels, a_units))
 
 
 class ComparedRow(ABC):
@@ -52,7 +56,7 @@ class ComparedRow(ABC):
         self.curve: list[tuple[int, float]] = []  # presentations, accuracy by meters
 
     @abstractmethod
-    def meters(self, seen: Seen) -> Floats: ...
+    def answers(self, seen: Seen) -> Answers: ...
 
     @abstractmethod
     def trace(self) -> dict[str, Array]:
@@ -71,7 +75,7 @@ class ComparedRow(ABC):
         """By meters and by lamps."""
         if seen is None or self.diverged:
             return None, None
-        return accuracy(self.meters(seen), self.code, seen.examples.labels)
+        return self.answers(seen).accuracies(seen.examples.labels)
 
     def extend_curve(self, seen: Seen) -> None:
         if (share := self.accuracies(seen)[0]) is not None:
@@ -85,8 +89,8 @@ class MachineRow(ComparedRow):
         super().__init__(name, "machine", trainer.parts.code)
         self.trainer = trainer
 
-    def meters(self, seen: Seen) -> Floats:
-        return seen.meter_v
+    def answers(self, seen: Seen) -> Answers:
+        return seen.answers
 
     def trace(self) -> dict[str, Array]:
         rows, parts = self.trainer.simulation.trace(), self.trainer.parts
@@ -139,8 +143,11 @@ class SoftwareRow(ComparedRow):
         self.learner.learn_epoch(self.prepared(examples), order)
         return examples
 
-    def meters(self, seen: Seen) -> Floats:
-        return self.learner.meters(self.prepared(seen.examples))
+    def answers(self, seen: Seen) -> Answers:
+        parts = self.prepared(seen.examples).parts(_METERS_AT_ONCE // self.code.shape[1])
+        return Answers.joined(
+            Answers.of(self.learner.meters(x), self.code, x.labels) for x in parts
+        )
 
     def trace(self) -> dict[str, Array]:
         return self.learner.trace.arrays()
