@@ -104,6 +104,11 @@ class Data(Section):
     scale: float = setting(
         0.0, "Largest random change of size, as a share: 0.2 is 80 % to 120 %.", within=(0, 0.9)
     )
+    move_test: bool = setting(
+        True,
+        "Shift, turn and scale the test slides too.",
+        needs=[Need("where slides are shifted, turned or scaled", lambda setup: setup.table.moves)],
+    )
     noise: float = setting(0.0, "Chance that a cell's light is reversed.", within=(0, 1))
     test_noise: float | None = setting(
         None, "The test slides' noise, if it differs.", within=(0, 1)
@@ -114,6 +119,10 @@ class Data(Section):
         ge=0,
         needs=[Need("where something is held out, drawn or varied at random", _draws)],
     )
+
+    @property
+    def moves(self) -> bool:
+        return bool(self.shift_cells or self.rotation_deg or self.scale)
 
     @model_validator(mode="after")
     def _one_source_each(self) -> Self:

@@ -13,7 +13,10 @@ from marki.settings.data import Data
 from marki.stimuli.camera import check_tray
 from marki.stimuli.slides import Slides, Stimuli
 
-_VARYING = ("copies", "test_copies", "shift_cells", "rotation_deg", "scale", "noise", "test_noise")
+_VARYING = (
+    *("copies", "test_copies", "noise", "test_noise"),
+    *("shift_cells", "rotation_deg", "scale", "move_test"),
+)
 _DARK, _EXTENDED, _WRAPPED = range(3)  # what lies beyond the slide's edge
 
 
@@ -25,7 +28,7 @@ def unvaried(data: Data) -> Data:
 def vary(clean: Stimuli, data: Data) -> Stimuli:
     """The slides that a scenario asks for, from the clean ones that `decode` made."""
     framing, test, notes = clean.recipe.framing, clean.test, clean.notes
-    if framing == "switches" and _moves(data):
+    if framing == "switches" and data.moves:
         raise MarkiError(
             "A table's bars cannot be moved. Remove data.shift_cells, data.rotation_deg and "
             "data.scale; data.noise does apply."
@@ -46,16 +49,13 @@ def vary(clean: Stimuli, data: Data) -> Stimuli:
     return replace(clean, train=train, test=test, notes=notes)
 
 
-def _moves(data: Data) -> bool:
-    return bool(data.shift_cells or data.rotation_deg or data.scale)
-
-
 def _copies(clean: Slides, role: str, copies: int, noise: float, data: Data, beyond: int) -> Slides:
-    if copies == 1 and not noise and not _moves(data):
+    moves = data.moves and (role == "training" or data.move_test)
+    if copies == 1 and not noise and not moves:
         return clean
     which = np.tile(np.arange(len(clean)), copies)  # the first round keeps the originals' indices
     light = clean.light[which]
-    if _moves(data):
+    if moves:
         draws = stream(data.seed, f"{role} poses").uniform(-1, 1, (len(light), 4))
         poses = np.column_stack(
             [
