@@ -177,7 +177,7 @@ def check_log(log: Log, parts: Parts, slides: int, own_slides: int) -> None:
     expect("slide", log.slide[log.slide < OWN_SLIDES], "i", (None,), 0, slides - 1)
     expect("taught", log.taught, "i", rows, -1, last_class)
     expect("pause_us", log.pause_us, "i", rows, 0, 2**56)
-    expect("answer", log.answer, "i", rows, 0, last_class)
+    expect("answer", log.answer, "i", rows, -1, last_class)
     expect("procedure", log.procedure, "u", rows, 0, max(Procedure))
     expect("pulse_us", log.pulse_us, "i", rows, 0)
     expect("bits", log.lamps, "b", (*rows, len(parts.offset_v)))

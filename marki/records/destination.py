@@ -28,7 +28,7 @@ _LOCK, _DRAFT = ".lock", ".unfinished"
 _RUN = (
     *("summary.json", "report.html", "scenario.toml", "board.csv", "journal.json", "epochs.csv"),
     *("train-slides.npz", "test-slides.npz", "trace.npz", "machine.npz", "scores.npz"),
-    "own-slides.npz",
+    *("own-slides.npz", "console.json"),
     *(f"log/{NUMBERED}", f"checkpoints/{NUMBERED}"),
     *(f"measured/{part}.csv" for part in Measured.model_fields),
     *(*PAIR_FILES.values(), "parts.npz", "run.json"),

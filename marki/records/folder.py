@@ -371,14 +371,18 @@ class RunFolder(Store):
             last = min(last, self.summary["presentations"])
         done = max((done for done in pieces if done < first), default=0)
         while first <= last and done < last and done in pieces:
-            with self.arrays(pieces[done]) as arrays:
-                log = Log.from_arrays(upgraded_log(arrays) if "start_us" in arrays else arrays)
+            with self.log_piece(pieces[done]) as log:
                 checks.require(log.presentation[0] == done + 1, "it is another piece of the log")
                 checks.check_log(log, self.parts, len(self.stimuli.train), len(self.own_slides))
             done += len(log)
             yield log[(first <= log.presentation) & (log.presentation <= last)]
         if first <= last and done < last < np.inf:
             raise self._log_ends(done)
+
+    @contextlib.contextmanager
+    def log_piece(self, name: str) -> Iterator[Log]:
+        with self.arrays(name) as arrays:
+            yield Log.from_arrays(upgraded_log(arrays) if "start_us" in arrays else arrays)
 
     def _log_ends(self, logged: int) -> MarkiError:
         return MarkiError(

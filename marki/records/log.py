@@ -28,7 +28,7 @@ class Log:
     procedure: Bytes
     pause_us: Ints
     pulse_us: Ints
-    answer: Ints  # the class nearest the meters
+    answer: Ints  # the class nearest the meters; -1 if the console has removed it since
     lamps: Bools  # (row, R-unit)
     drive: Array  # (row, R-unit): from -1 to 1; bytes where all are whole
 
