@@ -50,7 +50,7 @@ class Responses:
     offset_v: Floats
     meter_v: Floats
     lamps: Bools
-    wanted: Bools  # the code word of the class taught; the lamps themselves if none was
+    wanted: Bools | None  # the code word of the class taught, if one was
     correction: Ints  # +1, -1 or 0
     drive: Floats  # the same, with how hard
     margin_v: float
@@ -64,11 +64,12 @@ class Motors:
     r_unit: Ints
     asked_deg: Floats  # rated speed times pulse length, or the measured travel
     backlash_deg: Floats  # spent on taking up the play in the gears
-    achieved_deg: Floats  # by the shaft, decay included
+    achieved_deg: Floats  # by the shaft, decay included, and a hand's turn left out
     seized: Bools
     at_stop: Bools
     before_v: Floats
     after_v: Floats
+    by_hand_v: Floats  # how much of the change a hand on the knob made
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ class Explanation:
 
     @property
     def is_taught(self) -> bool:
-        return self.taught >= 0 and self.procedure != "spontaneous"
+        return self.r_units.wanted is not None
 
 
 def read_again(simulation: Simulation, tape: Tape) -> Snapshot:
@@ -109,15 +110,12 @@ def explain(simulation: Simulation, tape: Tape) -> Explanation:
     reading, parts = read_again(simulation, tape), simulation.parts
     start_us, read_us, (meter_v,) = int(tape.start_us[0]), simulation.now_us, tape.meter_v
     pulse_us = int(tape.pulse_us[0]) if tape.drive.any() else 0
-    simulation.advance(read_us + int(tape.pause_us[0]))
+    by_hand_v = _advance_noting_hands(simulation, read_us + int(tape.pause_us[0]))
     drive = simulation.motor_drive
-    simulation.advance(end_us := simulation.now_us + pulse_us)
-    procedure, taught, square = (
-        Procedure(tape.procedure[0]),
-        tape.taught[0],
-        (parts.board.side,) * 2,
-    )
-    wanted = meter_v > 0 if procedure == Procedure.SPONTANEOUS or taught < 0 else parts.code[taught]
+    by_hand_v += _advance_noting_hands(simulation, end_us := simulation.now_us + pulse_us)
+    procedure, taught = Procedure(tape.procedure[0]), tape.taught[0]
+    wanted = None if procedure == Procedure.SPONTANEOUS or taught < 0 else parts.code[taught]
+    square = (parts.board.side,) * 2
     return Explanation(
         presentation=simulation.presentations,
         start_s=start_us / 1e6,
@@ -152,22 +150,40 @@ def explain(simulation: Simulation, tape: Tape) -> Explanation:
             drive=tape.drive[0],
             margin_v=simulation.scenario.training.margin_v,
         ),
-        motors=_motors(simulation, reading, drive, pulse_us),
+        motors=_motors(simulation, reading, drive, pulse_us, by_hand_v),
         journal=[entry for entry in simulation.journal if start_us <= entry.time_us <= end_us],
     )
 
 
-def _motors(simulation: Simulation, before: Snapshot, drive: Floats, pulse_us: int) -> Motors:
+def _advance_noting_hands(simulation: Simulation, until_us: int) -> Floats:
+    """Let time pass. Returns how far hands moved each shaft, and each wiper, in volts."""
+    by_hand_v = np.zeros((2, len(simulation.parts.motor_gain)))
+    for entry in simulation.journal:
+        if entry.kind == "turned-knob" and simulation.now_us < entry.time_us <= until_us:
+            knobs = entry.units.numbers
+            for sign, at_us in ((-1, entry.time_us - 1), (+1, entry.time_us)):
+                simulation.advance(at_us)
+                seen = simulation.snapshot()
+                by_hand_v[:, knobs] += sign * np.array([seen.shaft_v, seen.weights_v])[:, knobs]
+    simulation.advance(until_us)
+    return by_hand_v
+
+
+def _motors(
+    simulation: Simulation, before: Snapshot, drive: Floats, pulse_us: int, by_hand_v: Floats
+) -> Motors:
     scenario, parts, after = simulation.scenario, simulation.parts, simulation.snapshot()
     degree_v = uv_per_degree(scenario.potentiometers) / UV_PER_V
+    shaft_by_hand_v, wiper_by_hand_v = by_hand_v
     up_deg, down_deg = (rated_deg(scenario, parts, pulse_us, up=up) for up in (True, False))
     return Motors(
         *parts.ends,
         asked_deg=drive * np.where(drive > 0, up_deg, down_deg),
         backlash_deg=(after.slack_v - before.slack_v) / degree_v,
-        achieved_deg=(after.shaft_v - before.shaft_v) / degree_v,
+        achieved_deg=(after.shaft_v - before.shaft_v - shaft_by_hand_v) / degree_v,
         seized=before.broken["seized-motor"] | after.broken["seized-motor"],
         at_stop=np.abs(after.shaft_v) == after.stop_v,
         before_v=before.weights_v,
         after_v=after.weights_v,
+        by_hand_v=wiper_by_hand_v,
     )

@@ -22,10 +22,10 @@ def tell(run: "Run", story: Explanation, potentiometers: Ints | None) -> None:
     if story.slide < len(tray):
         label = run.classes[tray.labels[story.slide]]
         shown = f"slide {story.slide} ({tray.names[story.slide]}), of class {label}"
-        if story.taught != tray.labels[story.slide]:
+        if story.is_taught and story.taught != tray.labels[story.slide]:
             shown += f", but takes it for {run.classes[story.taught]}"
     else:
-        shown = "a slide of its own"
+        shown = "a slide that is not in the tray"
     _paragraph(f"At {story.start_s:,.3f} s the operator shows {shown}.")
     for entry in story.journal[:_R_UNITS]:
         _paragraph(f"At {entry.time_us / 1e6:,.3f} s: {entry.words}.")
@@ -90,18 +90,20 @@ def _tell_r_units(story: Explanation, classes: list[str]) -> None:
             f"R{r}",
             f"{units.firing[r]:>6}",
             *(f"{units.sum_v[r]:+8.3f}", f"{rest_v[r]:+13.3f}", f"{units.meter_v[r]:+9.3f}"),
-            *(lamp_row([units.lamps[r]]), lamp_row([units.wanted[r]]) if story.is_taught else ""),
+            lamp_row([units.lamps[r]]),
+            "" if units.wanted is None else lamp_row([units.wanted[r]]),
             _verdict(story, r),
         )
         for r in listed
     ]
-    header = ("", "firing", " sum (V)", "offset, noise", "meter (V)", "lamp", "wanted", "")
+    wanted = "wanted" if story.is_taught else ""
+    header = ("", "firing", " sum (V)", "offset, noise", "meter (V)", "lamp", wanted, "")
     say_table([header, *rows], header=True)
     if unlisted := len(rest_v) - len(listed):
         _paragraph(f"--json has the other {unlisted:,}.")
-    wrong = np.count_nonzero(units.lamps != units.wanted)
     verdict = "Nobody says which class is right."
     if story.is_taught:
+        wrong = np.count_nonzero(units.lamps != units.wanted)
         verdict = f"The operator wants {classes[story.taught]},"
         verdict += f" and finds {wrong or 'none'} of the lamps wrong."
     _paragraph(f"The meters lie nearest class {classes[story.answer]}. {verdict}")
@@ -109,15 +111,15 @@ def _tell_r_units(story: Explanation, classes: list[str]) -> None:
 
 def _verdict(story: Explanation, r: int) -> str:
     units = story.r_units
-    verdict = "right" if units.lamps[r] == units.wanted[r] else "wrong"
-    if not units.correction[r]:
-        return verdict if story.is_taught else ""
-    if verdict == "right" and story.procedure == "error-correction":
-        verdict = f"right, but within {units.margin_v:g} V"
-    turn = f"turn {'up' if units.correction[r] > 0 else 'down'}"
-    if abs(units.drive[r]) < 1:
+    turn = ("turn down", "", "turn up")[units.correction[r] + 1]
+    if turn and abs(units.drive[r]) < 1:
         turn += f" at {abs(units.drive[r]):.1%}"
-    return f"{verdict}: {turn}" if story.is_taught else turn
+    if units.wanted is None:
+        return turn
+    verdict = "right" if units.lamps[r] == units.wanted[r] else "wrong"
+    if turn and verdict == "right" and story.procedure == "error-correction":
+        verdict = f"right, but within {units.margin_v:g} V"
+    return f"{verdict}: {turn}" if turn else verdict
 
 
 def _tell_motors(story: Explanation, chosen: Ints | None) -> None:
@@ -140,13 +142,14 @@ def _tell_motors(story: Explanation, chosen: Ints | None) -> None:
         " lag, each motor's own speed, and any decay."
     )
     if chosen is None:
-        chosen = _examples(driven & ~(slack | seized | stopped), slack, stopped, seized)
+        free, by_hand = driven & ~(slack | seized | stopped), motors.by_hand_v != 0
+        chosen = _examples(free, slack, stopped, seized, by_hand)
     rows = [
         (
             f"A{motors.a_unit[pot]}_R{motors.r_unit[pot]}",
             *(f"{motors.asked_deg[pot]:+9.3f}", f"{motors.achieved_deg[pot]:+12.3f}"),
             f"{motors.before_v[pot]:+7.3f} to {motors.after_v[pot]:+7.3f}",
-            _hindrance(story, pot) if driven[pot] else "not driven",
+            _remarks(story, pot),
         )
         for pot in chosen
     ]
@@ -154,12 +157,14 @@ def _tell_motors(story: Explanation, chosen: Ints | None) -> None:
         say_table([("", "asked (°)", "achieved (°)", " wiper (V)", ""), *rows], header=True)
 
 
-def _hindrance(story: Explanation, pot: int) -> str:
+def _remarks(story: Explanation, pot: int) -> str:
     motors = story.motors
     causes = {
+        "not driven": not motors.asked_deg[pot],
         "seized": motors.seized[pot],
         "at its stop": motors.at_stop[pot],
         f"{abs(motors.backlash_deg[pot]):.3g}° lost in backlash": motors.backlash_deg[pot],
+        f"{motors.by_hand_v[pot]:+.3f} V of it by hand": motors.by_hand_v[pot],
     }
     return ", ".join(words for words, holds in causes.items() if holds)
 

@@ -42,7 +42,13 @@ def _told(explanation: Explanation, selected: int) -> dict[str, Any]:
     change_v = np.bincount(
         motors.r_unit, (motors.after_v - motors.before_v) * firing, len(r_units.meter_v)
     )
-    columns = r_units.firing, r_units.meter_v, r_units.wanted, r_units.correction, change_v
+    columns = (
+        r_units.firing,
+        r_units.meter_v,
+        r_units.lamps if r_units.wanted is None else r_units.wanted,
+        r_units.correction,
+        change_v,
+    )
     example = None
     if len(driven):
         knob = (

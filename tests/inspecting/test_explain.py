@@ -3,6 +3,8 @@ import json
 import numpy as np
 import pytest
 
+import marki
+
 
 @pytest.mark.parametrize(
     "overrides",
@@ -59,6 +61,22 @@ def test_presentations_made_by_hand(by_hand, command):
     assert "At 10.100 s: lead 4 moved to cell 210." in told[1]
     assert "forced procedure" in told[2]
     assert "spontaneous procedure" in told[3]
+    assert ["wanted" in one for one in told[2:]] == [True, False]
+    assert by_hand.explain(4).r_units.wanted is None
+
+
+def test_a_hand_on_a_knob_is_not_credited_to_its_motor(command):
+    machine = marki.build("bars", {"machine.ideal": True})
+    machine.lessons(1)
+    machine.env.run(750_000)
+    knob = np.abs(machine.weights_v).argmax()
+    half_way_v = machine.weights_v[knob]
+    machine.turn_knob(knob, 5.0)
+    machine.env.run()
+    motors = machine.save("turned").explain(1).motors
+    assert motors.achieved_deg == pytest.approx(motors.asked_deg, abs=1e-4)
+    assert motors.by_hand_v[knob] == pytest.approx(5 - half_way_v)
+    assert f"{5 - half_way_v:+.3f} V of it by hand" in command("explain", "turned").stdout
 
 
 def test_a_presentation_that_never_was(by_hand, command):
