@@ -12,7 +12,7 @@ from marki.common.files import replacing
 from marki.stimuli.own_output import PNG_MARK
 from marki.stimuli.page import Page
 from marki.stimuli.pictures import decode_picture
-from marki.stimuli.typefaces import typeface_file
+from marki.views.fonts import font_runs, note_missing_letters
 
 _PHOTO_PIXELS, _SHEET_PIXELS, _LEAST_PHOTO_PIXELS = 1100, 2200, 120
 _TILE, _MARGIN, _LETTERS = 64, 12, 16
@@ -71,7 +71,7 @@ def contact_sheet(page: Page, labels: Sequence[str]) -> Image.Image:
     sheet = Image.new("RGB", (width, top), _PAPER)
     sheet.paste(photo)
     for y, heading in headings:
-        ImageDraw.Draw(sheet).text((_MARGIN, y), heading, "black", _font(16))
+        _write(ImageDraw.Draw(sheet), heading, _MARGIN, y, 16, "black")
     for corner, picture in tiles:
         sheet.paste(ImageOps.pad(Image.fromarray(picture), (_TILE, _TILE), color=255), corner)
     return sheet
@@ -92,12 +92,22 @@ def _photo(grey: Bytes, pixels: int) -> Image.Image:
 
 
 def _tag(pen: ImageDraw.ImageDraw, label: str, left: float, bottom: float, pixels: int) -> None:
-    text, font = label if len(label) <= _LETTERS else f"{label[: _LETTERS - 1]}…", _font(pixels)
+    text = label if len(label) <= _LETTERS else f"{label[: _LETTERS - 1]}…"
     top = max(0, bottom - pixels - 4)
-    pen.rectangle((left, top, left + font.getlength(text) + 6, top + pixels + 4), _BLUE)
-    pen.text((left + 3, top), text, "white", font)
+    width = sum(_font(file, pixels).getlength(run) for run, file in font_runs(text))
+    pen.rectangle((left, top, left + width + 6, top + pixels + 4), _BLUE)
+    _write(pen, text, left + 3, top, pixels, "white")
+
+
+def _write(
+    pen: ImageDraw.ImageDraw, text: str, left: float, top: float, pixels: int, colour: str
+) -> None:
+    note_missing_letters([text])
+    for run, file in font_runs(text):
+        pen.text((left, top + pixels), run, colour, _font(file, pixels), anchor="ls")
+        left += _font(file, pixels).getlength(run)
 
 
 @functools.cache
-def _font(pixels: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(typeface_file("sans"), pixels)
+def _font(file: str, pixels: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(file, pixels)

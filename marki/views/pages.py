@@ -1,4 +1,7 @@
-"""Pages that are one offline file. Their templates extend templates/base.html."""
+"""Pages that are one offline file. Their templates extend templates/base.html.
+
+templates/parts.html has the macros for plots and tables that fit a phone and a sheet of A4.
+"""
 
 import base64
 import functools
@@ -18,7 +21,7 @@ from marki.views.style import figure_bytes
 def data_uri(picture: Figure | Image.Image) -> str:
     """A plot as SVG or a picture as PNG, for the `src` of an image."""
     if isinstance(picture, Figure):
-        kind, content = "svg+xml", figure_bytes(picture, "svg")
+        kind, content = "svg+xml", figure_bytes(picture, "page")
     else:
         buffer = io.BytesIO()
         picture.save(buffer, "png")
@@ -45,7 +48,7 @@ def _templates() -> jinja2.Environment:
 
 
 def render_page(template: str, **values: Any) -> str:
-    """Fill a template. Every value is escaped; base.html needs `title`."""
+    """Fill a template. Every value is escaped; base.html needs `title`, and takes `conclusion`."""
     return _templates().get_template(template).render(values)
 
 
