@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from marki.api.stored_run import Run as Run
     from marki.api.sweep import Sweep as Sweep
     from marki.api.sweep import sweep as sweep
+    from marki.api.tolerance import Tolerance as Tolerance
+    from marki.api.tolerance import tolerance as tolerance
     from marki.api.wire import Design as Design
     from marki.api.wire import wire as wire
     from marki.errors import MarkiError as MarkiError
@@ -35,6 +37,7 @@ _HOMES = {
     "MarkiError": "errors",
     "Run": "api.stored_run",
     "Sweep": "api.sweep",
+    "Tolerance": "api.tolerance",
     "build": "api.build",
     "compare": "api.compare",
     "cut": "api.cut",
@@ -43,6 +46,7 @@ _HOMES = {
     "run": "api.run",
     "see": "api.see",
     "sweep": "api.sweep",
+    "tolerance": "api.tolerance",
     "train": "api.run",
     "wire": "api.wire",
 }

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from marki.cli import compare, console, looking, reference, run, sweep, trace, wire
+from marki.cli import compare, console, looking, reference, run, sweep, tolerance, trace, wire
 from marki.cli.terminal import say, say_what_is_logged
 from marki.errors import MarkiError
 
@@ -63,6 +63,7 @@ main.add_command(trace.trace)
 main.add_command(trace.explain)
 main.add_command(compare.compare)
 main.add_command(sweep.sweep)
+main.add_command(tolerance.tolerance)
 main.add_command(wire.wire)
 main.add_command(console.console)
 main.add_command(reference.scenarios)

@@ -10,12 +10,13 @@ import click
 import marki
 from marki.cli import options
 from marki.cli.summary import shortest
-from marki.cli.terminal import progress_bars, say, say_json, say_table
+from marki.cli.sweeping import run_sweep, sweep_options
+from marki.cli.terminal import say, say_json, say_table
+from marki.cli.tolerance import tolerance
 from marki.errors import MarkiError
 
 if TYPE_CHECKING:
     from marki.api.sweep import Sweep
-    from marki.settings.scenario import Scenario
 
 _MOST_LINES = 60
 
@@ -25,44 +26,35 @@ _MOST_LINES = 60
 @click.option("--vary", multiple=True, metavar="KEY=A,B,C", help="Repeat it for a grid.")
 @click.option("--seeds", type=int, metavar="N", help="Replicates of each point; by default 10.")
 @click.option("--ablate", is_flag=True, help="Rank what each imperfection costs.")
-@click.option("--jobs", type=int, metavar="N", help="Processes; by default one for each core.")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
 @click.option("--keep-runs", is_flag=True, help="Keep a run folder for each row.")
-@options.out_option
-@click.option("--seed", type=int, help="The first of the seeds.")
-@options.set_option
-@options.force_option
-@options.json_option
+@sweep_options
 def sweep(
     source: str,
     vary: tuple[str, ...],
-    jobs: int | None,
-    scheduler: str | None,
-    out: Path | None,
-    seed: int | None,
-    assignments: tuple[str, ...],
-    force: bool,
+    seeds: int | None,
+    ablate: bool,
+    keep_runs: bool,
     as_json: bool,
-    **table: Any,
+    **given: Any,
 ) -> None:
     """Run a grid of settings times seeds, and plot it.
 
     SCENARIO is a TOML file, a bundled name, DATA, or the folder of a sweep to go on with.
     Without --vary or --ablate, its [sweep] table says what varies.
     """
-    from marki.api.sweep import folder_of, swept_scenario
+    from marki.api.sweep import swept_scenario
 
-    asked: dict[str, Any] = {
-        "overrides": options.overrides(assignments, seed),
-        "vary": _grid(vary),
-        **table,
-    }
-    out = out or folder_of(source) or _left_off(swept_scenario(source, **asked))
-    with options.folder_for(out, source, "-sweep") as out, progress_bars() as progress:
-        result = marki.sweep(
-            source, **asked, jobs=jobs, scheduler=scheduler, out=out, force=force, progress=progress
-        )
-    _say_results(result, out, as_json=as_json)
+    asked: dict[str, Any] = {"seeds": seeds, "ablate": ablate, "keep_runs": keep_runs}
+    asked["vary"] = _grid(vary)
+    changes = options.overrides(given["assignments"], given["seed"])
+    if swept_scenario(source, changes, **asked).sweep.kind == "tolerance":
+        given["assignments"] += ("sweep.keep_runs=true",) if keep_runs else ()
+        context = click.get_current_context()
+        context.invoke(tolerance, source=source, seeds=seeds, as_json=as_json, **given)
+        return
+    result = run_sweep(marki.sweep, swept_scenario, source, asked, given, "-sweep")
+    assert result.out
+    _say_results(result, result.out, as_json=as_json)
 
 
 def _grid(options_given: Sequence[str]) -> dict[str, list[Any]]:
@@ -80,14 +72,6 @@ def _grid(options_given: Sequence[str]) -> dict[str, list[Any]]:
             values = [parse_value(word.strip()) for word in text.removesuffix(",").split(",")]
         grid[key] = values
     return grid
-
-
-def _left_off(scenario: "Scenario") -> Path | None:
-    """Where this very sweep was interrupted, if it was."""
-    from marki.records.sweep_folder import SweepFolder
-
-    paths = sorted(Path("runs").glob("*-sweep-*"))
-    return next((path for path in paths if SweepFolder.at(path).left_off(scenario)), None)
 
 
 def _say_results(result: "Sweep", out: Path, *, as_json: bool) -> None:

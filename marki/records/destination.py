@@ -38,14 +38,15 @@ _BESIDE_A_RUN = (
     *("boundaries.png", "boundary-*.png", "descent.png", "comparison.json"),
 )
 _SWEEP = (
-    *("report.html", "results.csv", "points.csv", "ablation.csv", "plot.png"),
+    *("report.html", "results.csv", "points.csv", "ablation.csv", "limits.csv", "plot.png"),
     *(f"runs/*/seed-*/{name}" for name in _RUN),
     *(*PAIR_FILES.values(), "runs.jsonl", "scenario.toml", "sweep.json"),
 )
 _FILES = {"run": _RUN, "comparison": (*_RUN[:-1], *_BESIDE_A_RUN, _RUN[-1]), "sweep": _SWEEP}
 _MENTIONED_AS = {"test-slides.npz": b'"has_test": true', "ablation.csv": b"ablate = true"}
+_MENTIONED_AS |= {"limits.csv": b"tolerated_loss = "}
 _OPTIONAL = (*_MENTIONED_AS, *PAIR_FILES.values(), "sizes.png", "boundaries.png", "descent.png")
-_PAGE_MARK = b":root { --ink: #1d2125; --soft: #555c63;"
+_PAGE_MARK = b":root { --ink: #1d2125; --soft:"
 
 
 def kind_of(folder: Path) -> Kind | None:

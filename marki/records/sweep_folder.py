@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,11 +10,12 @@ from typing import Any, Self
 
 from marki.common.interruption import ctrl_c_held
 from marki.errors import MarkiError
-from marki.records.checks import Count, Document, Summary, Versioned
+from marki.records.checks import Count, Document, Seconds, Share, Versioned
 from marki.records.destination import kind_of, latest, own_files
-from marki.records.store import Store, pair_files
+from marki.records.store import Store, pair_files, with_own_pairs
+from marki.settings.loading import read_scenario
 from marki.settings.scenario import Scenario
-from marki.settings.stored import to_toml
+from marki.settings.stored import spelled_out, to_toml
 
 FORMAT_VERSION = 2
 
@@ -26,6 +27,21 @@ class _Point(Document):
     name: str
     digest: str
     inputs: str
+    settings: dict[str, Any] | None = None  # format 1 knows a point by its name
+
+
+class _Run(Document):
+    """What a sweep reads of a run's summary. A learner that diverged has no accuracy."""
+
+    classes: list[str]
+    train_accuracy: Share | None
+    train_lamp_accuracy: Share | None
+    test_accuracy: Share | None
+    test_lamp_accuracy: Share | None
+    epochs: Count
+    presentations: Count
+    corrections: Count
+    machine_time_s: Seconds | None
 
 
 class SweepManifest(Document):
@@ -35,11 +51,13 @@ class SweepManifest(Document):
     model: Count
     points: list[_Point]
     finished: bool | None = None  # in format 1, the report says so
+    settings: dict[str, Any] | None = None  # in format 1, only scenario.toml has them
 
 
 @dataclass
 class SweepFolder(Store):
     home: Path  # where it will stand; `path` differs while it is replacing another result
+    begun: bool = False  # whether this program has written to it
 
     @classmethod
     def at(cls, home: Path) -> Self:
@@ -56,6 +74,12 @@ class SweepFolder(Store):
                 raise MarkiError(f"{self.path} was written by a later marki. Upgrade marki.")
             manifest: SweepManifest = SweepManifest.read(text)
             return manifest
+
+    @property
+    def as_run(self) -> Scenario:
+        """The settings that made the runs. scenario.toml is a copy, which users may edit."""
+        settings = self.manifest.settings
+        return self.scenario if settings is None else read_scenario(settings, folder=self.path)
 
     def left_off(self, scenario: Scenario) -> bool:
         """Whether this is that very sweep, interrupted."""
@@ -75,32 +99,29 @@ class SweepFolder(Store):
             for line in (self.path / "runs.jsonl").read_bytes().splitlines():
                 with contextlib.suppress(ValueError, TypeError):  # cut short: it is run again
                     digest, seed, summary = json.loads(line)
-                    Summary.read(json.dumps(summary | {"diagnosis": []}))
+                    _Run.read(json.dumps(summary))
                     finished[digest, seed] = summary
         return finished
 
-    @contextlib.contextmanager
-    def recording(
-        self, scenario: Scenario, manifest: Mapping[str, Any], finished: Finished
-    ) -> Iterator[Callable[[Finished], None]]:
-        """Begin or go on with a sweep, and yield the function that writes runs down."""
+    def record(self, scenario: Scenario, manifest: Mapping[str, Any], finished: Finished) -> None:
+        """Begin or go on with a sweep, or say that it has gained points."""
+        pairs, head = pair_files(scenario), {"format": FORMAT_VERSION, "finished": False}
+        settings = spelled_out(with_own_pairs(scenario, pairs))
         with ctrl_c_held():
-            self.write_json("sweep.json", {"format": FORMAT_VERSION, **manifest, "finished": False})
-            self.write_scenario(scenario, pair_files(scenario))
-            self.write_text("runs.jsonl", _lines(finished))
-        with (self.path / "runs.jsonl").open("a", encoding="utf-8") as log:
-            try:
-                yield lambda more: print(_lines(more), end="", file=log, flush=True)
-            except BaseException as interruption:
-                interruption.add_note(
-                    f"Finished runs are kept. Go on with: marki sweep {self.home}"
-                )
-                raise
+            self.write_json("sweep.json", head | {**manifest, "settings": settings})
+            if not self.begun:
+                self.write_scenario(scenario, pairs)
+                self.write_text("runs.jsonl", _lines(finished))
+            self.begun = True
 
-    def mark_ended(self) -> None:
+    def note(self, finished: Finished) -> None:
+        with (self.path / "runs.jsonl").open("a", encoding="utf-8") as log:
+            log.write(_lines(finished))
+
+    def mark_ended(self, findings: Mapping[str, Any]) -> None:
         with self.text("sweep.json") as text:
             manifest = json.loads(text)
-        self.write_json("sweep.json", manifest | {"finished": True})
+        self.write_json("sweep.json", {**findings, **manifest, "finished": True})
 
     def has_run(self, name: str) -> bool:
         return (self.path / name / "summary.json").is_file()

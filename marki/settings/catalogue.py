@@ -22,6 +22,7 @@ class Setting:
     meaning: str
     unit: str
     allowed: str
+    bounds: dict[str, float]  # by pydantic's names: ge, gt, le and lt
     status: Status | None
     ideal: float | None  # the value that switches this imperfection off
     measured_by: str | None  # the key under [measured] that takes its place
@@ -91,12 +92,7 @@ def _describe(key: str, field: FieldInfo) -> Setting:
         if typing.get_origin(kind) is Literal
         for choice in typing.get_args(kind)
     ]
-    bounds = [
-        f"{words} {_plain(getattr(rule, name))}"
-        for rule in field.metadata
-        for name, words in _BOUNDS.items()
-        if hasattr(rule, name)
-    ]
+    bounds = {n: getattr(rule, n) for rule in field.metadata for n in _BOUNDS if hasattr(rule, n)}
     needs, part = tuple(notes.get("needs", ())), notes.get("measured_by")
     if part and part not in PARTLY_MEASURED:
         needs += (where(f"measured.{part}", None),)
@@ -105,7 +101,8 @@ def _describe(key: str, field: FieldInfo) -> Setting:
         default=None if field.is_required() else field.get_default(call_default_factory=True),
         meaning=field.description or "",
         unit=notes.get("unit", ""),
-        allowed=", ".join(choices + bounds),
+        allowed=", ".join(choices + [f"{_BOUNDS[n]} {_plain(x)}" for n, x in bounds.items()]),
+        bounds=bounds,
         status=notes.get("status"),
         ideal=notes.get("ideal"),
         measured_by=part,

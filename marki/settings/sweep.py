@@ -21,7 +21,7 @@ _FONT_FILE = re.compile(r".*\.(ttf|otf|ttc)", re.IGNORECASE)
 
 
 class SweepSettings(Section):
-    """A grid of runs. Only `marki sweep` reads this table."""
+    """Many runs. Only `marki sweep` and `marki tolerance` read this table."""
 
     vary: dict[str, list[Any]] = setting(
         {}, "Settings, each with a list of values. Every combination is a point"
@@ -34,6 +34,21 @@ class SweepSettings(Section):
     )
     ablate: bool = setting(
         False, "In place of a grid, switch each imperfection on alone and off alone"
+    )
+    tolerated_loss: float | None = setting(
+        None,
+        "In place of a grid, find the value of each imperfection that costs this much accuracy",
+        "share",
+        gt=0,
+        lt=1,
+    )
+    only: list[str] | None = setting(
+        None, "The imperfections, or their tables, whose limits are found. Unset: all", min_length=1
+    )
+    learner: str | None = setting(
+        None,
+        "The row of marki compare that is measured; it can be varied. Unset: the hardware, or the"
+        " learners whose settings vary",
     )
     keep_runs: bool = setting(False, "Keep a run folder for each row")
     measures: list[Measure] | None = setting(
@@ -51,7 +66,7 @@ class SweepSettings(Section):
             raise ValueError("write a table, such as { training.epochs = [5, 10] }")
         return {key: _values(key, values, info) for key, values in flattened(table)}
 
-    @field_validator("measures", mode="before")
+    @field_validator("measures", "only", mode="before")
     @classmethod
     def _one_or_several(cls, names: Any) -> Any:
         return names.split(",") if isinstance(names, str) else names
@@ -60,7 +75,15 @@ class SweepSettings(Section):
     def _one_experiment(self) -> Self:
         if self.ablate and self.vary:
             raise ValueError("an ablation chooses its own points, so give ablate or vary, not both")
+        if self.tolerated_loss and (self.ablate or self.vary):
+            raise ValueError("tolerated_loss chooses its own points, so leave out vary and ablate")
+        if self.only and not self.tolerated_loss:
+            raise ValueError("only goes with tolerated_loss, as in marki tolerance")
         return self
+
+    @property
+    def kind(self) -> Literal["sweep", "ablation", "tolerance"]:
+        return "tolerance" if self.tolerated_loss else "ablation" if self.ablate else "sweep"
 
 
 def spelt(value: Any) -> str:
@@ -90,7 +113,7 @@ def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
 def _values(key: str, given: Any, info: ValidationInfo) -> list[Any]:
     if key == "seed":
         raise ValueError("the seed is varied by --seeds, or by sweep.seeds")
-    if key.split(".")[0] in ("sweep", "learners"):
+    if key.split(".")[0] == "sweep" and key != "sweep.learner":
         raise ValueError(f"{key} changes nothing in a run of the machine")
     if isinstance(given, str) or not isinstance(given, Iterable):
         raise ValueError(f"{key} needs a list of values, in square brackets")

@@ -10,7 +10,7 @@ import marki
 from marki import MarkiError
 from marki.common.bundled import ASSETS
 from marki.experiments.sweep import plan
-from marki.experiments.sweep.results import interval
+from marki.experiments.sweep.intervals import interval
 from marki.settings.loading import parse_value
 from marki.settings.sweep import spelt
 from marki.training import building
@@ -166,6 +166,8 @@ class TestFailures:
             ({"vary": {BACKLASH: range(300), "training.epochs": range(300)}}, "90,000 points"),
             ({"vary": {BACKLASH: range(300)}, "seeds": 10_000}, "3,000,000 runs"),
             ({"vary": {"patchboard.association_units": [600, 700]}}, "the Mark I has 512"),
+            ({"vary": {"sweep.learner": ["lsm"]}}, "Did you mean lms"),
+            ({"vary": {"learners.novikoff": [False]}}, "changes no learner"),
             ({"seeds": 0}, "sweep.seeds is 0"),
             ({"jobs": 0}, "at least 1"),
             ({"scheduler": "never-used"}, "not both"),
@@ -215,6 +217,13 @@ class TestGoingOn:
             sweep(**change).rows
         )
         assert (tmp_path / "mine.txt").read_text() == "mine"
+
+    def test_an_edited_scenario_is_not_taken_for_the_one_that_ran(self, tmp_path):
+        sweep(out=tmp_path)
+        toml = tmp_path / "scenario.toml"
+        toml.write_text(toml.read_text().replace("epochs = 4", "epochs = 5"))
+        with pytest.raises(MarkiError, match="other settings"):
+            marki.sweep(tmp_path)
 
     def test_changed_data_is_noticed(self, tmp_path):
         table = tmp_path / "t.csv"
@@ -286,3 +295,34 @@ class TestAblation:
 )
 def test_a_value_is_spelt_as_set_takes_it(value):
     assert parse_value(spelt(value)) == value
+
+
+class TestLearners:
+    @pytest.mark.parametrize(
+        ("vary", "names"),
+        [
+            ({"learners.lms.learning_rate": [1e-4, 0.01]}, ["lms", "lms"]),
+            ({"sweep.learner": ["hardware", "perceptron"]}, ["hardware", "perceptron"]),
+            (
+                {"learners.backprop.hidden": [[3]], "learners.variants.lms.slow.epochs": [1]},
+                ["backprop", "slow"],
+            ),
+        ],
+    )
+    def test_each_row_is_that_learners_row_of_a_comparison(self, vary, names):
+        brief = {"learners.backprop.epochs": 3, "learners.lms.epochs": 3}
+        rows = sweep(brief, vary=vary, seeds=1).rows
+        assert len({row["test_accuracy"] for row in rows}) == 2 or "sweep.learner" in vary
+        for row, name in zip(rows, names, strict=True):
+            settings = {k: v for k, v in row["settings"].items() if k != "sweep.learner"}
+            whole = marki.compare(SMALL, brief | settings).rows[name]
+            figures = "test_accuracy", "train_lamp_accuracy", "presentations", "corrections"
+            assert [row[key] for key in figures] == [whole[key] for key in figures]
+
+    def test_a_learner_that_diverges_is_a_result_and_is_kept(self, tmp_path, monkeypatch):
+        vary = {"learners.lms.learning_rate": [0.01, 1000]}
+        fine, wild = sweep(vary=vary, seeds=1, out=tmp_path).rows
+        assert (wild["stopped"], wild["test_accuracy"], wild["error"]) == ("diverged", None, None)
+        calls = counted(monkeypatch, building, "random_board")
+        assert marki.sweep(tmp_path, jobs=1).rows == [fine, wild]
+        assert not calls

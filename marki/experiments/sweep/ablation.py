@@ -7,26 +7,32 @@ from marki.settings.catalogue import catalogue, imperfections
 from marki.settings.scenario import Scenario
 
 
-def switches(scenario: Scenario) -> dict[str, dict[str, Any]]:
-    """Each imperfection that this machine has, with the settings that switch it off.
+def hardware_imperfections() -> dict[str, float]:
+    """With the values that switch them off. The operator's tricks are no fault of the hardware."""
+    return {key: off for key, off in imperfections().items() if not key.startswith("training.")}
 
-    The operator's tricks are no fault of the hardware, so they stay as the scenario has them.
-    A file of bench data is one imperfection, together with the settings that it replaces.
-    """
-    off = {
-        key: value
-        for key, value in imperfections().items()
-        if not key.startswith("training.") and catalogue()[key].value_in(scenario) != value
-    }
-    measured = {
+
+def bench_switches(scenario: Scenario) -> dict[str, dict[str, Any]]:
+    """Each file of bench data, with the settings that put a flawless part in its place."""
+    return {
         f"measured.{part}": {f"measured.{part}": ""}
-        | {key: off.pop(key) for key in list(off) if catalogue()[key].measured_by == part}
+        | {key: off for key, off in imperfections().items() if catalogue()[key].measured_by == part}
         for part, file in scenario.measured
         if file
     }
-    if not (off or measured):
+
+
+def switches(scenario: Scenario) -> dict[str, dict[str, Any]]:
+    """Each imperfection that this machine has, with the settings that switch it off."""
+    found = {
+        key: {key: off}
+        for key, off in hardware_imperfections().items()
+        if catalogue()[key].value_in(scenario) != off
+        and catalogue()[key].status_in(scenario) != "measured"
+    } | bench_switches(scenario)
+    if not found:
         raise MarkiError("This machine has no imperfection to ablate. Switch some on.")
-    return {key: {key: value} for key, value in off.items()} | measured
+    return found
 
 
 def ablation(scenario: Scenario) -> list[tuple[str, dict[str, Any]]]:

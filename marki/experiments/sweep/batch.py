@@ -10,6 +10,7 @@ from typing import Any
 from marki.analysis.conclusion import conclude
 from marki.common.arrays import Bools
 from marki.errors import MarkiError
+from marki.experiments.sweep.learners import compared
 from marki.experiments.sweep.plan import Inputs, Point
 from marki.hardware.board import Board
 from marki.hardware.model import MODEL_VERSION
@@ -56,7 +57,8 @@ def batches(
     tables = json.loads(point.tables)
     shown = len(inputs.clean.train) * tables["data"]["copies"] * (tables["training"]["epochs"] + 1)
     work = _WORK_TO_BUILD + shown * max(1, tables["patchboard"]["association_units"] // 512)
-    size = 1 if keep_runs or point.design else max(1, min(most, _WORK_PER_BATCH // work))
+    alone = keep_runs or point.design or tables["sweep"].get("learner")
+    size = 1 if alone else max(1, min(most, _WORK_PER_BATCH // work))
     for first in range(0, len(seeds), size):
         yield Batch(point, seeds[first : first + size], keep_runs)
 
@@ -76,8 +78,7 @@ def run_batch(batch: Batch, inputs: Inputs) -> list[Outcome]:
             try:
                 scenario = read_scenario(tables | {"seed": seed})
                 stimuli = stimuli or vary(inputs.clean, scenario.data)
-                out = scratch / f"seed-{seed}" if batch.keep_runs else None
-                outcomes.append(_run(scenario, stimuli, batch.wiring, out))
+                outcomes.append(_run(scenario, stimuli, batch, scratch / f"seed-{seed}"))
             except Exception as error:
                 outcomes.append(Outcome(seed, error=_described(error, originals)))
     return outcomes
@@ -92,18 +93,22 @@ def design(batch: Batch, inputs: Inputs) -> Wiring | None:
         return None
 
 
-def _run(scenario: Scenario, stimuli: Stimuli, wiring: Wiring | None, out: Path | None) -> Outcome:
-    parts = parts_around(scenario, *(wiring or wire_board(scenario, stimuli)))
-    trainer = Trainer(scenario, stimuli, parts)
-    if out is None:
-        trainer.train()
+def _run(scenario: Scenario, stimuli: Stimuli, batch: Batch, out: Path) -> Outcome:
+    parts = parts_around(scenario, *(batch.wiring or wire_board(scenario, stimuli)))
+    of_a_learner = scenario.sweep.learner not in (None, "hardware")
+    if not (of_a_learner or batch.keep_runs):
+        (trainer := Trainer(scenario, stimuli, parts)).train()
         return Outcome(scenario.seed, score(trainer)[0])
     folder = RunFolder.create(out, scenario, stimuli, parts, with_pairs=False)
-    train_on_record(trainer, folder)
-    folder.write_json("summary.json", summary := conclude(trainer))
-    files = folder.files()
+    if of_a_learner:
+        summary, learners_own = compared(scenario, stimuli, parts, folder)
+    else:
+        train_on_record(trainer := Trainer(scenario, stimuli, parts), folder)
+        summary, learners_own = conclude(trainer), {}
+    folder.write_json("summary.json", summary)
     del summary["diagnosis"]  # it stays in the folder, so that rows are alike with and without one
-    return Outcome(scenario.seed, summary, files=files)
+    files = folder.files() if batch.keep_runs else None
+    return Outcome(scenario.seed, summary | learners_own, files=files)
 
 
 def _described(error: Exception, originals: dict[str, str]) -> str:

@@ -14,6 +14,7 @@ from marki.common.progress import Progress
 from marki.common.sheets import sheet_bytes
 from marki.errors import MarkiError
 from marki.experiments.sweep.ablation import ablation
+from marki.experiments.sweep.learners import with_one_learner
 from marki.records.bench import fitted_motor
 from marki.settings.catalogue import imperfections
 from marki.settings.loading import overridden
@@ -54,12 +55,51 @@ class Inputs:
         return self.clean.sha256 | sums
 
 
-@dataclass(frozen=True)
 class Plan:
-    scenario: Scenario
-    points: list[Point]
-    seeds: range
-    inputs: dict[str, Inputs]  # by digest
+    """The points of a sweep, checked, and what they need of the user's files, each read once.
+
+    A misspelt key or a value out of range stops the sweep. A point that the machine cannot
+    hold, or whose files cannot be read, only fails. A stored sweep was `checked` when it began.
+    """
+
+    def __init__(self, scenario: Scenario, progress: Progress, *, checked: bool = False) -> None:
+        self.scenario = scenario
+        self.seeds = range(scenario.seed, scenario.seed + scenario.sweep.seeds)
+        overridden(scenario, {"seed": self.seeds[-1]})  # refuses a last seed that is too large
+        self._reader = _Reader(progress)
+        self.inputs = self._reader.inputs  # by digest
+        named = [(*one, varied_scenario(scenario, one[1])) for one in combinations(scenario)]
+        self.points = [self._point(*one) for one in named]
+        uses = [
+            (varied, self.inputs[point.inputs].clean.recipe)
+            for point, (*_, varied) in zip(self.points, named, strict=True)
+            if not point.error
+        ]
+        if failed := [point for point in self.points if point.error]:
+            if not uses:
+                raise MarkiError(failed[0].error)
+            logging.getLogger("marki").info(
+                f"{len(failed):,} of {len(self.points):,} points cannot run, and the rest go on."
+                f" The first is {failed[0].name}: {failed[0].error}"
+            )
+        if not checked:
+            _refuse_what_never_counts(scenario, uses[:1] if scenario.sweep.ablate else uses)
+
+    def further_point(self, name: str, settings: dict[str, Any]) -> Point:
+        """For a sweep that chooses its points as it goes."""
+        try:
+            return self._point(name, settings, varied_scenario(self.scenario, settings))
+        except MarkiError as error:
+            return Point(name, settings, error=str(error))
+
+    def _point(self, name: str, settings: dict[str, Any], varied: Scenario) -> Point:
+        try:
+            varied.check_preset()
+            tables, inputs = json.dumps(spelled_out(varied)), self._reader.read(varied)
+            digest = point_digest(varied, inputs)
+        except MarkiError as error:
+            return Point(name, settings, error=str(error))
+        return Point(name, settings, tables, inputs, _design(varied), digest)
 
 
 def combinations(scenario: Scenario) -> list[tuple[str, dict[str, Any]]]:
@@ -74,55 +114,29 @@ def combinations(scenario: Scenario) -> list[tuple[str, dict[str, Any]]]:
     if scenario.sweep.ablate:
         return ablation(scenario)
     grid = (dict(zip(vary, values, strict=True)) for values in itertools.product(*vary.values()))
-    return [
-        (" ".join(f"{k}={spelt(v)}" for k, v in one.items()) or "as it is", one) for one in grid
-    ]
+    return [(point_name(settings), settings) for settings in grid]
 
 
-def varied_scenarios(scenario: Scenario) -> list[tuple[str, dict[str, Any], Scenario]]:
-    """Each point's name, its settings, and the scenario that they make."""
-    single = scenario.model_copy(update={"seed": 0, "notes": "", "sweep": SweepSettings()})
-    return [(*one, overridden(single, one[1])) for one in combinations(scenario)]
+def point_name(settings: dict[str, Any]) -> str:
+    return " ".join(f"{key}={spelt(value)}" for key, value in settings.items()) or "as it is"
+
+
+def varied_scenario(scenario: Scenario, settings: dict[str, Any]) -> Scenario:
+    """The scenario of one point."""
+    alone = SweepSettings(learner=scenario.sweep.learner)
+    single = scenario.model_copy(update={"seed": 0, "notes": "", "sweep": alone})
+    return with_one_learner(overridden(single, settings))
 
 
 def point_digest(varied: Scenario, inputs: str) -> str:
     """The same for every way of writing the same machine."""
     files = {"data": {"train", "test"}}  # known by what they hold, wherever they are
-    tables = varied.model_dump(mode="json", exclude={"title": True, "learners": True, **files})
+    tables = varied.model_dump(mode="json", exclude={"title": True, **files})
+    if not varied.sweep.learner:
+        del tables["learners"]
     pulses = suited_pulses(varied, *fitted_motor(varied))
     tables["training"] |= dict(zip(("pulse_ms", "final_pulse_share"), pulses, strict=True))
     return _digest(f"{inputs} {json.dumps(tables)}".encode())
-
-
-def plan_sweep(scenario: Scenario, progress: Progress, *, checked: bool = False) -> Plan:
-    """Check every point, then read their files, each only once.
-
-    A misspelt key or a value out of range stops the sweep. A point that the machine cannot
-    hold, or whose files cannot be read, only fails. A stored sweep was `checked` when it began.
-    """
-    seeds = range(scenario.seed, scenario.seed + scenario.sweep.seeds)
-    overridden(scenario, {"seed": seeds[-1]})  # refuses a last seed that is too large
-    scenarios = varied_scenarios(scenario)
-    reader, points, uses = _Reader(progress), [], []
-    for name, settings, varied in scenarios:
-        try:
-            varied.check_preset()
-            tables, inputs = json.dumps(spelled_out(varied)), reader.read(varied)
-            digest = point_digest(varied, inputs)
-            points.append(Point(name, settings, tables, inputs, _design(varied), digest))
-            uses.append((varied, reader.inputs[inputs].clean.recipe))
-        except MarkiError as error:
-            points.append(Point(name, settings, error=str(error)))
-    if failed := [point for point in points if point.error]:
-        if len(failed) == len(points):
-            raise MarkiError(failed[0].error)
-        logging.getLogger("marki").info(
-            f"{len(failed):,} of {len(points):,} points cannot run, and the rest go on."
-            f" The first is {failed[0].name}: {failed[0].error}"
-        )
-    if not checked:
-        _refuse_what_never_counts(scenario, uses[:1] if scenario.sweep.ablate else uses)
-    return Plan(scenario, points, seeds, reader.inputs)
 
 
 def _refuse_what_never_counts(scenario: Scenario, uses: list[tuple[Scenario, Recipe]]) -> None:
@@ -143,6 +157,7 @@ def _design(scenario: Scenario) -> str | None:
     if scenario.patchboard.wiring != "designed" or scenario.patchboard.file:
         return None
     unknown = {"title", "potentiometers", "measured", "training", "simulation", "faults"}
+    unknown |= {"learners", "sweep"}
     flawless = overridden(scenario, imperfections() | {"machine.ideal": False})
     return _digest(flawless.model_dump_json(exclude=unknown).encode())
 

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
 from marki.common.arrays import Floats
 from marki.errors import MarkiError, suggestion
+from marki.experiments.sweep.intervals import Interval, interval
 from marki.experiments.sweep.running import Row
 from marki.settings.scenario import Scenario
 
@@ -25,30 +25,12 @@ MEASURES = {
 }
 
 
-class Interval(NamedTuple):
-    """A mean and its 95 % confidence interval. What too few samples cannot give is NaN."""
-
-    mean: float
-    low: float
-    high: float
-    samples: int
-
-
 class Cost(NamedTuple):
     """By how much an imperfection lowers a measure, paired by seed."""
 
     name: str
     alone: Interval  # all off, less only this on
     among_all: Interval  # all but this on, less all on
-
-
-def interval(samples: Floats) -> Interval:
-    """Student's t interval of the samples that are not NaN."""
-    samples = samples[~np.isnan(samples)]
-    count = len(samples)
-    mean = float(samples.mean()) if count else np.nan
-    half = stdtrit(count - 1, 0.975) * samples.std(ddof=1) / count**0.5 if count > 1 else np.nan
-    return Interval(mean, float(mean - half), float(mean + half), count)
 
 
 def is_share(measure: str) -> bool:

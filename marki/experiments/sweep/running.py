@@ -4,7 +4,7 @@ import contextlib
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
@@ -12,157 +12,182 @@ from typing import Any
 from marki.common.progress import Progress
 from marki.errors import MarkiError
 from marki.experiments.sweep.batch import Batch, Outcome, Wiring, batches, design, run_batch
-from marki.experiments.sweep.plan import Plan, Point, point_digest, varied_scenarios
+from marki.experiments.sweep.plan import Plan, Point, combinations, point_digest, varied_scenario
 from marki.experiments.sweep.workers import Workers
 from marki.hardware.model import MODEL_VERSION, changes_since
-from marki.records.sweep_folder import Finished, SweepFolder
+from marki.records.sweep_folder import Finished, SweepFolder, SweepManifest
 from marki.settings.ideal import imperfect_keys
 from marki.settings.scenario import Scenario
 
 Row = dict[str, Any]
 """`point`, `settings`, `seed`, the keys of a run's summary, `out` and `error`."""
 
-Work = list[tuple[Point, list[int]]]
-"""Points, each with the seeds that it still needs."""
+Work = Sequence[tuple[Point, Sequence[int]]]
+"""Points, each with its seeds."""
 
 _BATCHES_PER_WORKER = 16  # at least, so that no worker is left with much when the others are done
 
 
-def run_sweep(
-    plan: Plan,
-    workers: Workers,
-    folder: SweepFolder | None,
-    progress: Progress,
-) -> list[Row]:
-    """A row for each point and seed, in the plan's order whichever run ended first."""
-    plan, finished = _continued(plan, folder) if folder and folder.exists else (plan, {})
-    keep_runs = plan.scenario.sweep.keep_runs
-    errors: dict[tuple[str, int], str] = {}
+class Runs:
+    """The runs of a sweep: those that its folder already holds, and those that are asked for."""
 
-    def wanting(point: Point, seed: int) -> bool:
-        lacks_folder = folder and keep_runs and not folder.has_run(_run_name(point, seed))
-        return (point.digest, seed) not in finished or bool(lacks_folder)
+    def __init__(self, plan: Plan, workers: Workers, folder: SweepFolder | None) -> None:
+        self.plan, self._workers, self._folder = plan, workers, folder
+        self._finished: Finished = {}
+        self._errors: dict[tuple[str, int], str] = {}
+        self._boards: dict[tuple[str | None, int], Wiring | None] = {}
+        self._stored_as: dict[str, str] = {}  # a point keeps the digest that some release gave it
+        self._listed: dict[tuple[str, str], dict[str, Any]] = {}  # the manifest's points
+        if folder and folder.exists:
+            self._go_on_from(folder)
 
-    points = [point for point in plan.points if not point.error]
-    work = [(point, [seed for seed in plan.seeds if wanting(point, seed)]) for point in points]
-    total, left = len(points) * len(plan.seeds), sum(len(seeds) for _, seeds in work)
-    if left < total:
-        logging.getLogger("marki").info(f"{total - left:,} of {total:,} runs are already done.")
-    with contextlib.ExitStack() as stack:
-        note = folder and stack.enter_context(
-            folder.recording(plan.scenario, _manifest(plan), finished)
-        )
-        progress("Sweeping", total - left, total)
-        for point, outcomes in _outcomes(plan, work, workers, progress):
-            ended = {(point.digest, one.seed): one.summary for one in outcomes if one.summary}
-            errors |= {(point.digest, one.seed): one.error for one in outcomes if one.error}
-            finished |= ended
-            if folder and note:
-                for one in outcomes:
-                    if one.files:
-                        folder.write_run(_run_name(point, one.seed), one.files)
-                note(ended)
-            left -= len(outcomes)
-            progress("Sweeping", total - left, total)
+    def make(self, work: Work, progress: Progress) -> None:
+        """Run whatever part of the work has not been done."""
+        points = {point.digest: point for point, _ in work if not point.error}
+        seeds = defaultdict[str, set[int]](set)
+        for point, own in work:
+            seeds[point.digest].update(own)
+        missing = [
+            (point, [seed for seed in sorted(seeds[digest]) if self._is_missing(point, seed)])
+            for digest, point in points.items()
+        ]
+        total = sum(len(seeds[digest]) for digest in points)
+        done = total - sum(len(own) for _, own in missing)
+        if self._folder:
+            self._folder.record(self.plan.scenario, self._manifest(points.values()), self._finished)
+        progress("Sweeping", done, total)
+        for point, outcomes in self._outcomes(missing, progress):
+            self._note(point, outcomes)
+            progress("Sweeping", done := done + len(outcomes), total)
 
-    if not finished:
-        raise MarkiError(f"Every run failed. {min(errors.values())}")
-    blank = dict.fromkeys(next(iter(finished.values())))
+    @property
+    def count(self) -> int:
+        return len(self._finished)
 
-    def row(point: Point, seed: int) -> Row:
-        summary, name = finished.get((point.digest, seed)), _run_name(point, seed)
+    def rows(self, work: Work) -> list[Row]:
+        """A row for each point and seed, in the work's order whichever run ended first."""
+        if not self._finished:
+            raise MarkiError(f"Every run failed. {min(self._errors.values())}")
+        blank = {key: None for summary in self._finished.values() for key in summary}
+        return [self.row(point, seed, blank) for point, seeds in work for seed in seeds]
+
+    def row(self, point: Point, seed: int, blank: Row | None = None) -> Row:
+        folder, name = self._folder, self._run_name(point, seed)
+        summary = self._finished.get(key := self._key(point, seed))
         return {
             "point": point.name,
             "settings": point.settings,
             "seed": seed,
-            **(summary or blank),
-            "title": summary and point.settings.get("title", plan.scenario.title),
+            **(blank or {}),
+            **(summary or {}),
+            "title": summary and point.settings.get("title", self.plan.scenario.title),
             "out": str(folder.home / name) if summary and folder and folder.has_run(name) else None,
-            "error": None if summary else point.error or errors[point.digest, seed],
+            "error": None if summary else point.error or self._errors[key],
         }
 
-    return [row(point, seed) for point in plan.points for seed in plan.seeds]
+    def _key(self, point: Point, seed: int) -> tuple[str, int]:
+        return self._stored_as.get(point.digest, point.digest), seed
+
+    def _run_name(self, point: Point, seed: int) -> str:
+        words = re.sub(r"[^A-Za-z0-9_.=-]+", "-", re.sub(r"\b[a-z_]+\.(?=[a-z])", "", point.name))
+        return f"runs/{words[:60]}-{self._key(point, seed)[0][:8]}/seed-{seed}"
+
+    def _is_missing(self, point: Point, seed: int) -> bool:
+        if self._key(point, seed) not in self._finished:
+            return True
+        folder = self._folder if self.plan.scenario.sweep.keep_runs else None
+        return bool(folder and not folder.has_run(self._run_name(point, seed)))
+
+    def _note(self, point: Point, outcomes: list[Outcome]) -> None:
+        ended = {self._key(point, one.seed): one.summary for one in outcomes if one.summary}
+        self._errors |= {self._key(point, one.seed): one.error for one in outcomes if one.error}
+        self._finished |= ended
+        if self._folder:
+            for one in outcomes:
+                if one.files:
+                    self._folder.write_run(self._run_name(point, one.seed), one.files)
+            self._folder.note(ended)
+
+    def _outcomes(self, work: Work, progress: Progress) -> Iterator[tuple[Point, list[Outcome]]]:
+        most = sum(len(seeds) for _, seeds in work) // (_BATCHES_PER_WORKER * self._workers.count)
+        keep_runs = self.plan.scenario.sweep.keep_runs
+        self._design_shared_boards(work, progress)
+        jobs = [
+            (replace(batch, wiring=self._boards.get((point.design, batch.seeds[0]))), inputs)
+            for point, seeds in work
+            for inputs in [self.plan.inputs[point.inputs]]
+            for batch in batches(point, seeds, inputs, most=most, keep_runs=keep_runs)
+        ]
+        for batch, outcomes in self._workers.each(run_batch, jobs):
+            yield batch.point, outcomes
+
+    def _design_shared_boards(self, work: Work, progress: Progress) -> None:
+        """Designing costs more than training, so a board that several points have is made once."""
+        users = defaultdict(list)
+        for point, seeds in work:
+            for seed in seeds if point.design else ():
+                users[point.design, seed].append(point)
+        more_to_come = self.plan.scenario.sweep.kind == "tolerance"
+        jobs = [
+            (Batch(first, [seed]), self.plan.inputs[first.inputs])
+            for (board, seed), (first, *others) in users.items()
+            if (others or more_to_come) and (board, seed) not in self._boards
+        ]
+        for done, (batch, wiring) in enumerate(self._workers.each(design, jobs), 1):
+            self._boards[batch.point.design, batch.seeds[0]] = wiring
+            progress("Designing boards", done, len(jobs))
+
+    def _go_on_from(self, folder: SweepFolder) -> None:
+        """Take the runs of an earlier sweep. This one may add to them, but never drops any."""
+        manifest, finished, earlier = folder.manifest, folder.finished(), folder.as_run
+        by_name, outdated = dict(combinations(earlier)), set()
+        for stored in manifest.points:
+            with contextlib.suppress(KeyError, MarkiError):  # it had no runs, or its files are gone
+                settings = by_name[stored.name] if stored.settings is None else stored.settings
+                varied = varied_scenario(earlier, settings)
+                self._stored_as[point_digest(varied, stored.inputs)] = stored.digest
+                if changes_since(manifest.model, varied) or _misread(manifest, settings, varied):
+                    outdated.add(stored.digest)
+        kept = {self._stored_as.get(point.digest) for point in self.plan.points} - {None}
+        searches = [one.sweep.kind == "tolerance" for one in (earlier, self.plan.scenario)]
+        if all(searches) and kept:  # any run of the same machine may serve again
+            self._listed = {(one.name, one.digest): one.model_dump() for one in manifest.points}
+        elif any(any(searches) or at not in kept or s not in self.plan.seeds for at, s in finished):
+            raise MarkiError(
+                f"{folder.path} holds a sweep with other settings, seeds or data. Choose another"
+                " name, or add --force to replace it."
+            )
+        if outdated:
+            logging.getLogger("marki").info(
+                f"{len(outdated):,} points are run again, since marki now simulates them better."
+            )
+        self._finished = {key: one for key, one in finished.items() if key[0] not in outdated}
+
+    def _manifest(self, points: Iterable[Point]) -> dict[str, Any]:
+        """With these points added."""
+        for point in points:
+            digest, _ = self._key(point, 0)
+            listed = {"name": point.name, "digest": digest, "inputs": point.inputs}
+            self._listed[point.name, digest] = listed | {"settings": point.settings}
+        return {
+            "model": MODEL_VERSION,
+            "software": {name: version(name) for name in ("marki", "numpy", "numba")},
+            "sha256": {digest: inputs.sha256 for digest, inputs in self.plan.inputs.items()},
+            "points": list(self._listed.values()),
+        }
 
 
-def _outcomes(
-    plan: Plan, work: Work, workers: Workers, progress: Progress
-) -> Iterator[tuple[Point, list[Outcome]]]:
-    most = sum(len(seeds) for _, seeds in work) // (_BATCHES_PER_WORKER * workers.count)
-    keep_runs = plan.scenario.sweep.keep_runs
-    boards = _shared_boards(plan, work, workers, progress)
-    jobs = [
-        (replace(batch, wiring=boards.get((point.design, batch.seeds[0]))), inputs)
-        for point, seeds in work
-        for inputs in [plan.inputs[point.inputs]]
-        for batch in batches(point, seeds, inputs, most=most, keep_runs=keep_runs)
-    ]
-    for batch, outcomes in workers.each(run_batch, jobs):
-        yield batch.point, outcomes
+def run_sweep(runs: Runs, progress: Progress) -> list[Row]:
+    """Every point of the plan, with every seed."""
+    work: Work = [(point, runs.plan.seeds) for point in runs.plan.points]
+    if runs.count:
+        total = sum(len(seeds) for point, seeds in work if not point.error)
+        logging.getLogger("marki").info(f"{runs.count:,} of {total:,} runs are already done.")
+    runs.make(work, progress)
+    return runs.rows(work)
 
 
-def _shared_boards(
-    plan: Plan, work: Work, workers: Workers, progress: Progress
-) -> dict[tuple[str | None, int], Wiring | None]:
-    """Designing costs more than training, so a board that several points have is made once."""
-    users = defaultdict(list)
-    for point, seeds in work:
-        for seed in seeds if point.design else ():
-            users[point.design, seed].append(point)
-    jobs = [
-        (Batch(first, [seed]), plan.inputs[first.inputs])
-        for (_, seed), (first, *others) in users.items()
-        if others
-    ]
-    boards = {}
-    for batch, wiring in workers.each(design, jobs):
-        boards[batch.point.design, batch.seeds[0]] = wiring
-        progress("Designing boards", len(boards), len(jobs))
-    return boards
-
-
-def _continued(plan: Plan, folder: SweepFolder) -> tuple[Plan, Finished]:
-    """The runs of an earlier sweep there. This one may add to them, but never drops any.
-
-    Points keep the digests under which they were stored, by whichever release.
-    """
-    manifest, finished = folder.manifest, folder.finished()
-    stored = {point.name: point for point in manifest.points}
-    digests, outdated = {}, set()
-    for name, settings, varied in varied_scenarios(folder.scenario):
-        with contextlib.suppress(KeyError, MarkiError):  # it had no runs, or has other files now
-            digests[point_digest(varied, stored[name].inputs)] = stored[name].digest
-            if changes_since(manifest.model, varied) or _misread(manifest.format, settings, varied):
-                outdated.add(stored[name].digest)
-    kept = {digests[point.digest] for point in plan.points if point.digest in digests}
-    if any(digest not in kept or seed not in plan.seeds for digest, seed in finished):
-        raise MarkiError(
-            f"{folder.path} holds a sweep with other settings, seeds or data. Choose another name,"
-            " or add --force to replace it."
-        )
-    if outdated:
-        logging.getLogger("marki").info(
-            f"{len(outdated):,} points are run again, since marki now simulates them better."
-        )
-    points = [replace(one, digest=digests.get(one.digest, one.digest)) for one in plan.points]
-    valid = {key: summary for key, summary in finished.items() if key[0] not in outdated}
-    return replace(plan, points=points), valid
-
-
-def _misread(stored_format: int, settings: dict[str, Any], varied: Scenario) -> bool:
+def _misread(manifest: SweepManifest, settings: dict[str, Any], varied: Scenario) -> bool:
     """Format 1 passed over what was varied beside `ideal`, and a measured motor's learning rate."""
     beside_ideal = varied.machine.ideal and settings.keys() & imperfect_keys()
-    return stored_format == 1 and bool(beside_ideal or varied.measured.motor_travel)
-
-
-def _run_name(point: Point, seed: int) -> str:
-    words = re.sub(r"[^A-Za-z0-9_.=-]+", "-", re.sub(r"\b[a-z_]+\.(?=[a-z])", "", point.name))
-    return f"runs/{words[:60]}-{point.digest[:8]}/seed-{seed}"
-
-
-def _manifest(plan: Plan) -> dict[str, Any]:
-    return {
-        "model": MODEL_VERSION,
-        "software": {name: version(name) for name in ("marki", "numpy", "numba")},
-        "sha256": {digest: inputs.sha256 for digest, inputs in plan.inputs.items()},
-        "points": [{"name": p.name, "digest": p.digest, "inputs": p.inputs} for p in plan.points],
-    }
+    return manifest.format == 1 and bool(beside_ideal or varied.measured.motor_travel)

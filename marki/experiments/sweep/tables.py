@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from marki.experiments.sweep.results import Interval, Results, measured
+from marki.experiments.sweep.intervals import Interval
+from marki.experiments.sweep.results import Results, measured
 from marki.settings.catalogue import catalogue
 from marki.settings.sweep import spelt
 
@@ -15,11 +16,7 @@ _NOT_RESULTS = ("point", "settings", "seed", "title", "out", "error")
 
 def tables(results: Results) -> dict[str, Table]:
     """By file name."""
-    keys, values = _settings(results)
-    files = {
-        "results.csv": _runs(results, keys, values),
-        "points.csv": _points(results, keys, values),
-    }
+    files = {"results.csv": run_table(results), "points.csv": _points(results)}
     return files | ({"ablation.csv": _costs(results)} if results.scenario.sweep.ablate else {})
 
 
@@ -29,7 +26,7 @@ def _settings(results: Results) -> tuple[list[str], dict[str, list[str]]]:
     usual = {
         key: catalogue()[key].value_in(results.scenario)
         for key in keys
-        if results.scenario.sweep.ablate
+        if key not in results.scenario.sweep.vary
     }
     return keys, {
         name: [spelt((usual | settings)[key]) for key in keys]
@@ -37,7 +34,8 @@ def _settings(results: Results) -> tuple[list[str], dict[str, list[str]]]:
     }
 
 
-def _runs(results: Results, keys: list[str], values: dict[str, list[str]]) -> Table:
+def run_table(results: Results) -> Table:
+    keys, values = _settings(results)
     first = next(row for row in results.rows if not row["error"])
     figures = [k for k in first if k not in _NOT_RESULTS and not isinstance(first[k], list | dict)]
     figures += [name for name in results.measures if name not in figures]
@@ -51,7 +49,8 @@ def _runs(results: Results, keys: list[str], values: dict[str, list[str]]) -> Ta
     )
 
 
-def _points(results: Results, keys: list[str], values: dict[str, list[str]]) -> Table:
+def _points(results: Results) -> Table:
+    keys, values = _settings(results)
     header = ["point", *keys, "measure", "seeds", "mean", "low", "high"]
     return [*header, "change", "change_low", "change_high"], (
         [name, *values[name], measure, mean.samples, *_cells(mean), *_cells(change)]

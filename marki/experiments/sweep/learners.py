@@ -1,0 +1,67 @@
+"""A sweep of the software learners: each run is a comparison, of which one row is measured."""
+
+from collections.abc import Iterable
+from typing import Any, get_args
+
+from marki.errors import MarkiError, suggestion
+from marki.experiments.compare.together import TrainedTogether
+from marki.hardware.parts import Parts
+from marki.records.folder import RunFolder
+from marki.settings.learners import Row
+from marki.settings.loading import overridden
+from marki.settings.scenario import Scenario
+from marki.stimuli import Stimuli
+
+_OF_THE_HARDWARE_ONLY = ("machine_time_s", "learning_rate", "potentiometers", "weights_sha256")
+
+
+def learners_named(keys: Iterable[str], scenario: Scenario) -> list[str]:
+    """The rows of a comparison that these settings are for."""
+    names = []
+    for key in keys:
+        match key.split("."):
+            case ["learners", "variants", _, name, _]:
+                names.append(name)
+            case ["learners", rule, _]:
+                names.append(rule.replace("_", "-"))
+            case ["learners", "inputs"]:
+                rules = dict(scenario.learners)
+                names += [row for row in scenario.learners.rows if row.replace("-", "_") in rules]
+            case ["learners", *_]:
+                raise MarkiError(
+                    f"{key} changes no learner. To compare learners, vary sweep.learner."
+                )
+    return list(dict.fromkeys(names))
+
+
+def with_one_learner(scenario: Scenario) -> Scenario:
+    """Without the rows that are not measured, which would only take time."""
+    if (name := scenario.sweep.learner) in (None, "hardware"):
+        return scenario
+    variants = scenario.learners.variants.model_dump()
+    names = ["hardware", *get_args(Row), *(one for named in variants.values() for one in named)]
+    if name not in names:
+        raise MarkiError(f"sweep.learner: there is no row {name!r}. {suggestion(name, names)}")
+    learners = scenario.learners.model_copy(
+        update={
+            "rows": [name] if name in get_args(Row) else [],
+            "variants": scenario.learners.variants.model_copy(
+                update={
+                    rule: {name: named[name]} if name in named else {}
+                    for rule, named in scenario.learners.variants
+                }
+            ),
+        }
+    )
+    alone = scenario.model_copy(update={"learners": learners})
+    return overridden(alone, {"learners.novikoff": False})
+
+
+def compared(
+    scenario: Scenario, stimuli: Stimuli, parts: Parts, folder: RunFolder
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The hardware's summary, and the figures that the learner has in place of the hardware's."""
+    together = TrainedTogether(scenario, stimuli, parts)
+    hardware = together.train(folder)
+    rows = {row.pop("name"): row for row in together.summary()["learners"]}
+    return hardware, dict.fromkeys(_OF_THE_HARDWARE_ONLY) | rows[scenario.sweep.learner]

@@ -1,0 +1,1 @@
+"""How good each part must be: a sweep that chooses its own points."""
