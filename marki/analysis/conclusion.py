@@ -38,8 +38,19 @@ def learning_curve(epochs: list[list[int]]) -> list[tuple[Any, ...]]:
     return rows
 
 
+def stored_trainer(folder: RunFolder) -> Trainer:
+    """The trainer of a finished run, as the run left it."""
+    needs, journal = (folder.scenario, folder.stimuli, folder.parts), folder.journal
+    with folder.state() as stored:
+        trainer = Trainer(*needs, stored=stored, journal=journal)
+    if "epochs" not in stored:
+        trainer.epochs, trainer.wall_s = stored_tallies(folder), folder.summary["train_wall_s"]
+        trainer.has_ended = trainer.finished
+    return trainer
+
+
 def stored_tallies(folder: RunFolder) -> list[list[int]]:
-    """The inverse, for format 1, whose machine.npz does not hold them."""
+    """The inverse of `learning_curve`, for format 1, whose machine.npz does not hold them."""
     sheet, tallies, before = read_sheet(folder.path / "epochs.csv"), [], 0.0
     for line, cells in sheet.records(EPOCH_COLUMNS):
         _, done, time_s, corrections, by_meters, by_lamps = (

@@ -20,6 +20,7 @@ from marki.stimuli.loading import prepare_with_pages
 from marki.stimuli.page import Box, Page
 from marki.stimuli.pictures import as_bytes, is_numbers, is_picture
 from marki.training.scoring import look, settled_snapshot
+from marki.views.notebook import LitCells, ShownList, fragment
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,9 @@ class Reading:
     figures: list["Reading"] = field(default_factory=list)  # of a page, in reading order
     box: Box | None = None  # where one of those stands
     page: Page | None = field(default=None, repr=False)
+
+    def _repr_html_(self) -> str:
+        return fragment("readings", [self])
 
 
 class Classifier:
@@ -60,7 +64,7 @@ class Classifier:
             each = self._read(figure_slides(page, recipe.side, recipe.size))
             figures = [replace(one, box=at.box) for one, at in zip(each, page.figures, strict=True)]
             readings[index] = replace(readings[index], figures=figures, page=page)
-        return readings
+        return ShownList("readings", readings)
 
     def _read(self, light: Bytes) -> list[Reading]:
         parts = self.folder.parts
@@ -96,7 +100,7 @@ class Classifier:
                 " picture with marki.stimuli.prepare(run.folder.recipe, [picture])[0]."
             )
         light = light if light.dtype == np.uint8 else as_bytes(light)
-        return settled_snapshot(self._machine, light).lit.reshape(light.shape)
+        return settled_snapshot(self._machine, light).lit.reshape(light.shape).view(LitCells)
 
     @cached_property
     def _machine(self) -> Simulation:

@@ -19,17 +19,21 @@ from marki.stimuli.page import Box, Page
 from marki.stimuli.pictures import several
 from marki.training.building import parts_around
 from marki.training.scoring import look, unpacked
+from marki.views.notebook import LitCells, ShownList, fragment
 
 
 @dataclass(frozen=True)
 class Sight:
-    light: Floats  # (row, column): brightness from 0 to 1 after framing
-    lit: Bools  # (row, column): the S-units, once settled
+    light: Floats = field(repr=False)  # (row, column): brightness from 0 to 1 after framing
+    lit: Bools = field(repr=False)  # (row, column): the S-units, once settled
     framing: str
     blank: bool
     figures: list["Sight"] = field(default_factory=list)  # of a page, in reading order
     box: Box | None = None  # where one of those stands
     page: Page | None = field(default=None, repr=False)
+
+    def _repr_html_(self) -> str:
+        return fragment("sights", [self])
 
 
 def see(
@@ -53,13 +57,14 @@ def see(
     sights = []
     for slides, framing, page in framed:
         whole, *each = (
-            Sight(x, lit, framing, blank) for x, lit, blank in islice(seen, len(slides))
+            Sight(x, lit.view(LitCells), framing, blank)
+            for x, lit, blank in islice(seen, len(slides))
         )
         if page:
             figures = [replace(one, box=at.box) for one, at in zip(each, page.figures, strict=True)]
             whole = replace(whole, figures=figures, page=page)
         sights.append(whole)
-    return sights
+    return ShownList("sights", sights)
 
 
 def _frame(

@@ -2,17 +2,19 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from marki import limits
 from marki.analysis import spans
 from marki.analysis.diagnosis import Finding as Finding
 from marki.analysis.explanation import Explanation, explain, read_again
+from marki.analysis.outcome import Outcome
 from marki.analysis.replay import replay
 from marki.api.classify import Classifier
 from marki.api.trace import WeightTrace
-from marki.common.arrays import Floats
+from marki.common.arrays import Bools, Floats
 from marki.common.files import refuse_to_replace
 from marki.errors import MarkiError
 from marki.records.destination import claimed, is_page
@@ -20,6 +22,14 @@ from marki.records.folder import RunFolder
 from marki.records.log import Log
 from marki.records.netlist import write_netlist
 from marki.records.trace import Units
+from marki.training.scoring import look, unpacked
+from marki.views.notebook import NamedExplanation
+from marki.views.run_words import conclusion
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from marki.views.style import GivenAxes, Size
 
 
 class Run(Classifier):
@@ -41,10 +51,46 @@ class Run(Classifier):
         return f"<marki.Run {self.summary['title']!r} in {self.folder.path}>"
 
     def _repr_html_(self) -> str:
-        from marki.views.pages import render_page
-        from marki.views.report import overview
+        from marki.views.report import notebook_view
 
-        return render_page("notebook.html", **overview(self.folder, self.summary, self.diagnosis))
+        return notebook_view(self.outcome, self.diagnosis)
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        return Outcome(self.folder)
+
+    @property
+    def conclusion(self) -> str:
+        """What the run found, in sentences. If it had faults, it is trained again without them."""
+        return " ".join(conclusion(self.outcome))
+
+    @property
+    def class_accuracy(self) -> dict[str, float | None]:
+        """By meters, on the test set or, without one, the training set."""
+        shares = zip(self.classes, self.outcome.class_accuracy.tolist(), strict=True)
+        return {name: None if np.isnan(share) else share for name, share in shares}
+
+    def activity(self, slides: Literal["train", "test"] = "train") -> Bools:
+        """(slide, A-unit): which fire on the trained machine, as it was scored."""
+        if slides not in self.folder.scores:
+            raise MarkiError(f"This run has no slides {slides!r}, only {list(self.folder.scores)}.")
+        light, a_units = getattr(self.folder.stimuli, slides).light, self.summary["a_units"]
+        if len(light) * a_units > limits.ACTIVITY_BYTES:
+            raise MarkiError(
+                f"The activity of {a_units:,} A-units on {len(light):,} slides takes more than"
+                f" {limits.ACTIVITY_BYTES:,} bytes. Make the run with fewer of either."
+            )
+        return unpacked(look(self._machine, light, activity=True).activity, a_units)
+
+    def plot(self, ax: "GivenAxes | None" = None, figsize: "Size | None" = None) -> "Figure":
+        """The learning curve, as a matplotlib figure."""
+        from marki.views.learning import draw_learning
+        from marki.views.style import new_panels
+
+        spans.check_span(self.folder, 1, 1)
+        with new_panels(1, ax, figsize, panel_in=(7, 4.5)) as (figure, (axes,)):
+            draw_learning(axes, self.outcome)
+        return figure
 
     @property
     def diagnosis(self) -> list[Finding]:
@@ -80,7 +126,7 @@ class Run(Classifier):
     def explain(self, presentation: int) -> Explanation:
         """One presentation in numbers, from the cells to the shafts."""
         simulation, log = spans.ready_for(self.folder, presentation, presentation)
-        return explain(simulation, log.tape())
+        return NamedExplanation(**vars(explain(simulation, log.tape())), classes=self.classes)
 
     @property
     def has_report(self) -> bool:
@@ -102,11 +148,26 @@ class Run(Classifier):
         elif (path := self.folder.path / "report.html").exists() and not is_page(path):
             raise MarkiError(f"{path} is your own, so marki has not written its report there.")
         path = Path(path)
-        weights = self.trace.plot(title="")
-        write_page(
-            path, report_page(self.folder, self.summary, self.diagnosis, weights, comparison)
-        )
+        write_page(path, report_page(self.outcome, self.diagnosis, self.trace.at_stops, comparison))
         return path
+
+    def write_gif(
+        self,
+        path: str | Path,
+        first: int = 1,
+        last: int | None = None,
+        *,
+        unit: Units = None,
+        r_unit: Units = None,
+        force: bool = False,
+    ) -> None:
+        """Animate the slide, the knobs and the learning curve during these presentations."""
+        from marki.views.run_animation import save_run_gif
+
+        refuse_to_replace(Path(path), force=force, inputs=self.folder.inputs)
+        last = self.summary["presentations"] if last is None else last
+        spans.check_span(self.folder, first, last)
+        save_run_gif(self.outcome, first, last, self.trace.find(unit, r_unit), Path(path))
 
     def write_vcd(
         self,

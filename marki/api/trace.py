@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
@@ -15,7 +15,9 @@ from marki.records.folder import RunFolder
 from marki.records.trace import Trace
 
 if TYPE_CHECKING:
-    from marki.views.style import Plot
+    from matplotlib.figure import Figure
+
+    from marki.views.style import GivenAxes, Size
 
 _AT_A_STOP = 0.99  # of the wiper's voltage there
 
@@ -44,7 +46,9 @@ class WeightTrace(Trace):
         return f"<marki trace of {pots:,} potentiometers at {rows:,} instants>"
 
     def _repr_png_(self) -> bytes:
-        return self.plot()._repr_png_()
+        from marki.views.style import figure_bytes
+
+        return figure_bytes(self.plot(), "png")
 
     @property
     def at_stops(self) -> Floats:
@@ -52,19 +56,40 @@ class WeightTrace(Trace):
         low_v, high_v = (_AT_A_STOP * volts for volts in self.stops_v)
         return np.asarray(((self.weights_v <= low_v) | (self.weights_v >= high_v)).mean(axis=1))
 
-    def plot(self, *panels: str, title: str | None = None) -> "Plot":
-        """A matplotlib figure of "lines", "heatmap" and "spread"; by default, what suits."""
-        from marki.views.weights import PANELS, plot_weights
+    def plot(
+        self,
+        *panels: str,
+        title: str | None = None,
+        ax: "GivenAxes | None" = None,
+        figsize: "Size | None" = None,
+    ) -> "Figure":
+        """A matplotlib figure of "lines", "heatmap" and "spread"; by default, what suits.
+
+        `ax` is an axes of your own for each panel.
+        """
+        from marki.views.style import new_panels, shortened
+        from marki.views.weights import PANELS, draw_weights
 
         for panel in set(panels) - set(PANELS):
             raise MarkiError(f"There is no panel {panel!r}. {suggestion(panel, PANELS)}")
-        suitable = PANELS if len(self.a_unit) > 10 else ["lines"]
-        title = self.title if title is None else title
-        return plot_weights(self, panels or suitable, title, self.journal, self.at_stops)
+        suitable = len(PANELS) if len(self.a_unit) > 10 else 1
+        panels = panels or PANELS[: suitable if ax is None else np.size(cast(Any, ax))]
+        size_in = 10, 2.6 + 1.8 / len(panels)
+        with new_panels(len(panels), ax, figsize, panel_in=size_in, sharex=True) as (figure, grid):
+            draw_weights(grid, panels, self, self.journal, self.at_stops)
+            if ax is None and (title := self.title if title is None else title):
+                figure.suptitle(shortened(title, round(8 * figure.get_figwidth())))
+            elif title:
+                grid[0].set_title(title)
+        return figure
 
-    def save_plot(self, path: str | Path, *panels: str, force: bool = False) -> None:
+    def save_plot(
+        self, path: str | Path, *panels: str, force: bool = False, figsize: "Size | None" = None
+    ) -> None:
         """As PNG, SVG or PDF, whichever the name ends in."""
         from marki.views.style import save_figure
 
+        if Path(path).suffix.lower() == ".gif":
+            raise MarkiError("An animation needs the run's slides too. Use run.write_gif(path).")
         refuse_to_replace(Path(path), force=force, inputs=self.inputs)
-        save_figure(self.plot(*panels), Path(path))
+        save_figure(self.plot(*panels, figsize=figsize), Path(path))

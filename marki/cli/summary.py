@@ -13,6 +13,7 @@ from marki.common.wording import counted, duration
 if TYPE_CHECKING:
     from marki.api.stored_run import Finding, Run
 
+_MOST_CLASSES = 30
 _NOUNS = {"a_units": "A-unit", "r_units": "R-unit"} | {
     f"{noun}s": noun for noun in ("potentiometer", "presentation", "correction", "epoch")
 }
@@ -22,12 +23,10 @@ def say_summary(run: "Run", *, as_json: bool, report: bool = False) -> None:
     """With `report`, also write report.html, unless the run has one already."""
     summary, line = run.summary, partial(say, err=as_json)
     line(summary["title"] or "marki", bold=True)
-    for text in textwrap.wrap(run.scenario.notes, 96):
-        line(text)
-    line()
+    say_paragraphs(run.conclusion, run.scenario.notes, err=as_json)
     if not as_json:
         _say_retinas(run)
-    say_table(_figures(summary, run.scenario.machine.preset), err=as_json)
+    say_table(_figures(summary, run.scenario.machine.preset) + _by_class(run), err=as_json)
     if unreached := summary["journal_entries_not_reached"]:
         line(f"  Training ended before {unreached} of the faults and repairs were due.")
     say_diagnosis(run.diagnosis, err=as_json)
@@ -40,6 +39,12 @@ def say_summary(run: "Run", *, as_json: bool, report: bool = False) -> None:
         line("This was one run. For all those in the scenario's [sweep] table, use marki sweep.")
     if as_json:
         say_json(summary)
+
+
+def say_paragraphs(*paragraphs: str, err: bool) -> None:
+    for paragraph in filter(None, paragraphs):
+        for text in [*textwrap.wrap(paragraph, 96), ""]:
+            say(text, err=err)
 
 
 def say_diagnosis(findings: Sequence["Finding"], *, err: bool = False) -> None:
@@ -75,6 +80,16 @@ def _say_retinas(run: "Run") -> None:
     for parts in zip(*panels, strict=True):
         say("".join(part[: width - 1].ljust(width) for part in parts).rstrip())
     say()
+
+
+def _by_class(run: "Run") -> list[tuple[str, str]]:
+    shares = {name: share for name, share in run.class_accuracy.items() if share is not None}
+    if len(shares) > _MOST_CLASSES or min(shares.values()) == 1:
+        return []
+    each = [f"{name}: {share:.1%}" for name, share in shares.items()]
+    across = max(80 // (max(map(len, each)) + 2), 1)
+    lines = (", ".join(each[first : first + across]) for first in range(0, len(each), across))
+    return [("" if number else "By class", line) for number, line in enumerate(lines)]
 
 
 def _figures(summary: dict[str, Any], preset: str) -> list[tuple[str, str]]:

@@ -56,7 +56,7 @@ unit_option = click.option(
 @click.option("--at", type=_span, metavar="PRESENTATION", help="One, or a range such as 10-20.")
 @click.option("--from-s", type=float, metavar="SECONDS", help="Or from this machine time...")
 @click.option("--to-s", type=float, metavar="SECONDS", help="...to this.")
-@file_option("--plot", help="Draw the weights as PNG, SVG or PDF.")
+@file_option("--plot", help="Draw the weights as PNG, SVG or PDF, or animate the run as a GIF.")
 @click.option(
     "--panel", "panels", multiple=True, type=click.Choice(["lines", "heatmap", "spread"]),
     help="Draw only this; repeatable.",
@@ -85,6 +85,8 @@ def trace(
     """
     result = marki.load_run(run)
     wanted = _destinations(files, result.folder.inputs, force=force)
+    if panels and _is_gif(files["plot"]):
+        raise MarkiError("An animation has panels of its own. Leave out --panel.")
     if from_s is not None or to_s is not None:
         if at:
             raise MarkiError(
@@ -107,7 +109,11 @@ def trace(
     if path := wanted.get("vcd"):
         first, last = at or (1, min(_FIRST_FEW, total))
         result.write_vcd(path, first or min(1, last), last, unit=unit, r_unit=r_unit, force=force)
-    if path := wanted.get("plot"):
+    if (path := wanted.get("plot")) and _is_gif(path):
+        first, last = at or (1, total)
+        first = 1 if first == last else max(first, 1)
+        result.write_gif(path, first, last, unit=unit, r_unit=r_unit, force=force)
+    elif path:
         # A single instant is drawn as the way that led to it.
         led_up = at and len(weights.time_s) == 1 and result.trace_between(0, at[1], unit, r_unit)
         (led_up or weights).save_plot(path, *panels, force=force)
@@ -124,6 +130,10 @@ def trace(
         say(f"Wrote {path}{_NEXT_STEPS.get(kind, '').format(path)}", err=as_json)
 
 
+def _is_gif(path: Path | None) -> bool:
+    return path is not None and path.suffix.lower() == ".gif"
+
+
 def _destinations(
     files: dict[str, Path | None], inputs: list[Path], *, force: bool
 ) -> dict[str, Path]:
@@ -134,9 +144,9 @@ def _destinations(
 
         wanted["layout"] = layout_path(wanted["vcd"])
     if "plot" in wanted:
-        from marki.views.style import plot_kind
+        from marki.views.style import PLOT_SUFFIXES, plot_kind
 
-        plot_kind(wanted["plot"])
+        plot_kind(wanted["plot"], (*PLOT_SUFFIXES, ".gif"))
     if len({os.path.realpath(path) for path in wanted.values()}) < len(wanted):
         raise MarkiError("Two of the files have the same name. Give each its own.")
     for path in wanted.values():
@@ -174,7 +184,7 @@ def _say_trace(run: "Run", weights: "WeightTrace") -> None:
         say(f"These {_LISTED} {which}. Choose others with --unit and --r-unit.")
     if last - first == run.summary["presentations"] and rows <= run.summary["corrections"]:
         say("The instants are thinned. --at FIRST-LAST replays a stretch, or a few units, in full.")
-    say("Save with --plot FILE.png, --csv FILE, --vcd FILE or --spice FILE.")
+    say("Save with --plot FILE.png or FILE.gif, --csv FILE, --vcd FILE or --spice FILE.")
 
 
 def _course(weights: "WeightTrace", pot: int) -> tuple[str, ...]:
@@ -201,6 +211,6 @@ def explain(run: Path, at: int, unit: list[int] | None, as_json: bool) -> None:
     chosen = None if unit is None else result.trace.find(unit)
     story = result.explain(at)
     if as_json:
-        say_json(story.as_dict() | {"classes": result.classes})
+        say_json(story.as_dict())
     else:
         tell(result, story, chosen)

@@ -11,7 +11,7 @@ from PIL import Image
 
 from marki.common.files import replacing
 from marki.views.fonts import note_missing_letters
-from marki.views.style import Plot, fit_lettering
+from marki.views.style import Plot, fit_lettering, plot_kind
 
 _DPI = 100
 _END_MS = 2500  # the last frame stays, so that the result can be seen
@@ -25,6 +25,7 @@ def save_gif(
     `show(frame)` sets the figure to that frame, in any order, and returns the artists that move,
     the lowest first. Only those are drawn anew. The last frame decides the layout.
     """
+    plot_kind(path, [".gif"])
     canvas: Any = FigureCanvasAgg(figure)
     figure.set_dpi(_DPI)
     last = len(frame_ms) - 1

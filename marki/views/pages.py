@@ -41,7 +41,7 @@ def _templates() -> jinja2.Environment:
     templates.filters.update(
         counted=counted,
         data_uri=data_uri,
-        percent=lambda share: "n/a" if share is None else f"{100 * share:.1f}\N{NO-BREAK SPACE}%",
+        percent=lambda share: "n/a" if share is None else f"{share:.1%}",
         thousands="{:,}".format,
     )
     return templates

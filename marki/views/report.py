@@ -1,58 +1,100 @@
-"""A run as one offline page."""
+"""A run as one offline page, and as a notebook shows it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
+from marki.analysis.conclusion import learning_curve as epoch_rows
 from marki.analysis.diagnosis import Finding
+from marki.analysis.outcome import Outcome
+from marki.common.arrays import Floats
 from marki.hardware.parts import Parts
-from marki.records.folder import RunFolder
-from marki.settings.catalogue import catalogue
+from marki.settings.catalogue import Setting, catalogue
 from marki.settings.scenario import Scenario
 from marki.training.schedule import suited_pulses
-from marki.views.learning import plot_learning
+from marki.views.learning import draw_learning
+from marki.views.notebook import fragment
 from marki.views.pages import render_page
 from marki.views.report_pictures import ReportPictures
-from marki.views.style import Plot
+from marki.views.run_words import conclusion
+from marki.views.style import Plot, house_style, new_figure
+from marki.views.timeline import evenly
+from marki.views.weights import PANELS, draw_weights
 
 _NOT_OF_THIS_RUN = ("title", "notes", "faults", "learners", "compare", "sweep")
+_MOST_EPOCHS = 30
 
 
-def overview(
-    folder: RunFolder, summary: Mapping[str, Any], findings: Sequence[Finding]
-) -> dict[str, Any]:
-    """What the report shares with a notebook's view of a run."""
-    return {
-        "title": summary["title"] or "A run",
-        "summary": summary,
-        "scenario": folder.scenario,
-        "findings": findings,
-        "learning": plot_learning(folder, summary) if summary["presentations"] else None,
-    }
+def notebook_view(outcome: Outcome, findings: Sequence[Finding]) -> str:
+    return fragment("run", _overview(outcome, findings))
 
 
 def report_page(
-    folder: RunFolder,
-    summary: Mapping[str, Any],
+    outcome: Outcome,
     findings: Sequence[Finding],
-    weights: Plot,
+    at_stops: Floats,
     comparison: Mapping[str, Any] | None = None,
 ) -> str:
     """With `comparison`, the values of compare.html, the software learners open the page."""
-    end_us = round(summary["machine_time_s"] * 1e6)
-    journal = sorted(folder.journal, key=lambda entry: entry.time_us)
+    folder = outcome.folder
+    with house_style():
+        values = _overview(outcome, findings)
+        weights = {panel: _weight_panel(outcome, panel, at_stops) for panel in PANELS}
     return render_page(
         "compare.html" if comparison else "run.html",
         comparison=comparison,
-        **overview(folder, summary, findings),
+        **values,
+        outcome=outcome,
+        epochs=_epoch_table(outcome),
         weights=weights,
-        instants=len(folder.trace.time_s),
-        exhibits=ReportPictures(folder),
+        exhibits=ReportPictures(outcome),
         recipe=folder.recipe,
         manifest=folder.manifest,
-        journal=[(one.time_us / 1e6, one.words, one.time_us <= end_us) for one in journal],
-        settings=list(_settings(folder.scenario, folder.parts)),
+        journal=sorted(folder.journal, key=lambda entry: entry.time_us),
+        settings=[*_faults(folder.scenario), *_settings(folder.scenario, folder.parts)],
     )
+
+
+def _overview(outcome: Outcome, findings: Sequence[Finding]) -> dict[str, Any]:
+    summary, learning = outcome.folder.summary, None
+    if summary["presentations"]:
+        with new_figure() as learning:
+            draw_learning(learning.subplots(), outcome)
+    return {
+        "title": summary["title"] or "A run",
+        "conclusion": conclusion(outcome),
+        "summary": summary,
+        "scenario": outcome.folder.scenario,
+        "findings": findings,
+        "learning": learning,
+    }
+
+
+def _weight_panel(outcome: Outcome, panel: str, at_stops: Floats) -> Plot:
+    folder = outcome.folder
+    with new_figure() as figure:
+        draw_weights([figure.subplots()], [panel], folder.trace, folder.journal, at_stops)
+    return figure
+
+
+def _epoch_table(outcome: Outcome) -> list[list[str]]:
+    """Headings, and a row for each epoch or for some evenly spaced ones."""
+    rows = list(zip_longest(epoch_rows(outcome.trainer.epochs), outcome.trainer.test_accuracy))
+    table = [["Epoch", "Corrections", "Right while learning", "Test set after it"]]
+    for (epoch, _, _, corrections, right, _), test in (
+        rows[number] for number in evenly(len(rows), _MOST_EPOCHS)
+    ):
+        tested = f"{test:.1%}" if test is not None and test >= 0 else ""
+        table.append([f"{epoch:,}", f"{corrections:,}", f"{right:.1%}", tested])
+    return table if outcome.trainer.test_accuracy else [row[:-1] for row in table]
+
+
+def _faults(scenario: Scenario) -> Iterator[dict[str, Any]]:
+    for number, fault in enumerate(scenario.faults):
+        for name, value in fault.model_dump(exclude_defaults=True).items():
+            setting = catalogue()[f"faults.{name}"]
+            yield _row(setting, value) | {"key": f"faults.{number}.{name}", "changed": True}
 
 
 def _settings(scenario: Scenario, parts: Parts) -> Iterator[dict[str, Any]]:
@@ -63,13 +105,17 @@ def _settings(scenario: Scenario, parts: Parts) -> Iterator[dict[str, Any]]:
             continue
         if (value := chosen.get(key, setting.value_in(scenario))) is None:
             continue
-        yield {
-            "key": key,
-            "value": f"{_spelt(value)} {setting.unit}",
-            "changed": setting.value_in(scenario) != setting.default,
-            "status": setting.status_in(scenario),
-            "meaning": setting.meaning.rstrip("."),
-        }
+        changed = setting.value_in(scenario) != setting.default
+        yield _row(setting, value) | {"changed": changed, "status": setting.status_in(scenario)}
+
+
+def _row(setting: Setting, value: Any) -> dict[str, Any]:
+    return {
+        "key": setting.key,
+        "value": f"{_spelt(value)} {setting.unit}",
+        "status": None,
+        "meaning": setting.meaning.rstrip("."),
+    }
 
 
 def _spelt(value: Any) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from marki.analysis.outcome import Outcome
 from marki.common.arrays import Array, Floats, Ints
 from marki.hardware.simulation import Simulation
 from marki.records.folder import RunFolder
@@ -27,11 +28,15 @@ _BOARD_PIXELS = 512
 
 @dataclass
 class ReportPictures:
-    folder: RunFolder
+    outcome: Outcome
 
-    @cached_property
+    @property
+    def folder(self) -> RunFolder:
+        return self.outcome.folder
+
+    @property
     def simulation(self) -> Simulation:
-        return self.folder.simulation()
+        return self.outcome.trainer.simulation
 
     @cached_property
     def leads(self) -> tuple[Ints, Ints, Ints]:
@@ -39,16 +44,6 @@ class ReportPictures:
         machine, board = self.simulation.snapshot(), self.folder.parts.board
         live = ~machine.broken_in("board")
         return machine.lead_cell[live], board.lead_unit[live], board.lead_sign[live]
-
-    @property
-    def scored(self) -> tuple[str, Slides]:
-        """The test slides if there are any, or else the training slides."""
-        stimuli = self.folder.stimuli
-        return ("test", stimuli.test) if stimuli.test else ("train", stimuli.train)
-
-    @cached_property
-    def answers(self) -> Ints:
-        return self.folder.scores[self.scored[0]].answer
 
     def slides(self) -> Iterator[Row]:
         """A slide of each class in turn, and first those whose source picture was kept."""
@@ -63,22 +58,38 @@ class ReportPictures:
 
     def mistakes(self) -> Iterator[Row]:
         """The slides whose meters lay furthest toward a wrong class."""
-        name, tray = self.scored
-        wrong = np.flatnonzero(self.answers != tray.labels)
-        lead_v = self.folder.scores[name].lead_v[wrong]
+        tray, answers = self.outcome.slides, self.outcome.answers
+        wrong = np.flatnonzero(~self.outcome.right)
+        lead_v = self.folder.scores[self.outcome.scored].lead_v[wrong]
         worst = np.argsort(-lead_v, kind="stable")[:_MISTAKES]
         for row, one in zip(self._shown(tray, wrong[worst]), worst, strict=True):
-            yield row | {"answer": self._name(self.answers[wrong[one]]), "lead_v": lead_v[one]}
+            yield row | {"answer": self._name(answers[wrong[one]]), "lead_v": lead_v[one]}
+
+    def classes(self) -> Iterator[Row]:
+        """Each class that has slides or, of many, the weakest; and what it is most taken for."""
+        outcome = self.outcome
+        chosen = np.flatnonzero(outcome.class_slides)
+        if len(chosen) > _CLASSES_TABULATED:
+            chosen = chosen[np.argsort(outcome.class_accuracy[chosen], kind="stable")]
+        for label in chosen[:_CLASSES_TABULATED]:
+            wrong = outcome.answers[(outcome.slides.labels == label) & ~outcome.right]
+            yield {
+                "name": self._name(label),
+                "slides": outcome.class_slides[label],
+                "accuracy": outcome.class_accuracy[label],
+                "taken_for": self._name(int(np.bincount(wrong).argmax())) if len(wrong) else "",
+            }
 
     def confusion(self) -> Row:
         """The whole matrix as a table while it fits; past that a picture, and the worst pairs."""
-        labels, classes = self.scored[1].labels, len(self.folder.recipe.classes)
+        labels, answers = self.outcome.slides.labels, self.outcome.answers.astype(np.int64)
+        classes = len(self.folder.recipe.classes)
         side = min(classes, _BOARD_PIXELS)
-        counts = _tally(labels * side // classes, self.answers * side // classes, side, side)
+        counts = _tally(labels * side // classes, answers * side // classes, side, side)
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         if classes <= _CLASSES_TABULATED:
             return {"counts": counts.tolist(), "shares": shares.tolist()}
-        mixed = (labels.astype(np.int64) * classes + self.answers)[labels != self.answers]
+        mixed = (labels.astype(np.int64) * classes + answers)[labels != answers]
         pairs, times = np.unique(mixed, return_counts=True)
         worst = [
             (*map(self._name, divmod(pairs[one], classes)), times[one])

@@ -11,6 +11,11 @@ _PANEL_PIXELS = 240
 _CABINET, _LAMP_OFF, _LAMP_ON = (52, 56, 58), (24, 22, 20), (255, 190, 80)
 
 
+def grey_panel(light: Floats) -> Image.Image:
+    """The light on the cells, from 0 to 1, a pixel each."""
+    return Image.fromarray(np.rint(255 * light).astype(np.uint8)).convert("RGB")
+
+
 def lamp_panel(lit: Bools) -> Image.Image:
     """The S-units' monitor lamps, a pixel each."""
     return Image.fromarray(np.where(lit[..., None], _LAMP_ON, _LAMP_OFF).astype(np.uint8))
@@ -27,9 +32,9 @@ def retina_sheet(light: Sequence[Floats], lit: Sequence[Bools]) -> Image.Image:
     inside = np.arange(panel) % cell > 0
     for number, (grey, on) in enumerate(zip(light, lit, strict=True)):
         row, column = divmod(number, columns)
-        panels = np.dstack([grey * 255] * 3), np.asarray(lamp_panel(on))
+        panels = np.asarray(grey_panel(grey)), np.asarray(lamp_panel(on))
         for place, colours in enumerate(panels):
-            pixels = colours.repeat(cell, 0).repeat(cell, 1).round().astype(np.uint8)
+            pixels = colours.repeat(cell, 0).repeat(cell, 1)
             pixels[~np.outer(inside, inside)] = _CABINET
             corner = (
                 column * pair_width + gap + place * (panel + gap),

@@ -209,14 +209,18 @@ def ink() -> str:
     return to_hex(matplotlib.rcParams["text.color"])
 
 
+def width_in(axes: Axes) -> float:
+    """About how wide it will be, once the layout has taken up the spare margins."""
+    return float(1.08 * axes.get_window_extent().width / axes.figure.dpi)
+
+
 def legend_below(axes: Axes, *entries: Any, **options: Any) -> None:
     """Under the axis and its label, in as many columns as fit. `entries` are handles and names."""
     names = entries[1] if entries else axes.get_legend_handles_labels()[1]
     em_in = matplotlib.rcParams["font.size"] / 72
-    width_in = axes.get_window_extent().width / axes.figure.dpi
-    fit = int(width_in / em_in / (2.8 + 0.5 * max(map(len, names), default=0)))
+    fit = int(width_in(axes) / em_in / (2.8 + 0.5 * max(map(len, names), default=0)))
     rows = math.ceil(len(names) / max(fit, 1))
-    down_in = (3.3 if axes.get_xlabel() else 1.9) * em_in
+    down_in = (3.5 if axes.get_xlabel() else 1.9 if axes.get_xticklabels() else 0.6) * em_in
     axes.legend(
         *entries,
         loc="upper center",

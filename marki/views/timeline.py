@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 
 from marki.common.arrays import Array, Floats, Ints
 from marki.hardware.journal import Entry
-from marki.views.style import INK
+from marki.views.style import ink, width_in
 
 _UNITS = {"days": 86_400, "h": 3600, "min": 60, "s": 1}
 _MOST_MARKS = 40
-_LABEL_WIDTH = 0.03  # of the axis
+_LABEL_WIDTH_IN = 0.22
 
 
 def evenly(count: int, most: int) -> Ints:
@@ -34,15 +35,17 @@ class Timeline:
 
     def mark(self, panels: Sequence[Axes] | Array) -> None:
         """Label the axis, and rule a dotted line through the panels at each entry."""
-        panels[-1].set(xlim=self.limits, xlabel=f"machine time ({self._unit})")
+        for axes in panels:
+            axes.set_xlim(self.limits)
+        panels[-1].set_xlabel(f"machine time ({self._unit})")
         times = self.at(np.array([entry.time_us / 1e6 for entry in self._entries]))
         for axes in panels if len(times) else ():
             across = axes.get_xaxis_transform()
             marks = times[evenly(len(times), _MOST_MARKS)]
-            axes.vlines(marks, 0, 1, INK, ":", lw=1.4, transform=across, clip_on=False, zorder=3)
+            axes.vlines(marks, 0, 1, ink(), ":", lw=1.4, transform=across, clip_on=False, zorder=3)
 
         # Entries too close to be labelled apart share the first one's label.
-        first, width = 0, _LABEL_WIDTH * (self.limits[1] - self.limits[0])
+        first, width = 0, _LABEL_WIDTH_IN / width_in(panels[0]) * (self.limits[1] - self.limits[0])
         while first < len(times):
             after = int(np.searchsorted(times, times[first] + width))
             others = f" and {after - first - 1} more" if after - first > 1 else ""
@@ -55,8 +58,8 @@ class Timeline:
                 textcoords="offset points",
                 rotation=90,
                 ha="left" if at_left_edge else "right",
-                fontsize=10,
-                bbox={"facecolor": "white", "alpha": 0.75, "lw": 0, "pad": 1},
+                fontsize=0.9 * rcParams["font.size"],
+                bbox={"facecolor": panels[0].get_facecolor(), "alpha": 0.75, "lw": 0, "pad": 1},
                 in_layout=False,
             )
             first = after

@@ -10,9 +10,11 @@ from PIL import Image
 import marki
 from marki.common.bundled import ASSETS
 from marki.errors import MarkiError
-from marki.views.learning import learning_curve
+from marki.views.learning import curve_of_log, learning_curve
 
-SECTIONS = "slides patchboard learning weights projections confusion mistakes settings provenance"
+SECTIONS = (
+    "slides learning classes confusion mistakes weights projections patchboard settings provenance"
+)
 MARKUP = "<script>alert(1)</script>"
 
 
@@ -76,10 +78,22 @@ def test_assumed_values_are_marked(page):
 
 def test_the_learning_curve_agrees_with_the_epochs_file(weak):
     epochs = np.genfromtxt(weak.folder.path / "epochs.csv", delimiter=",", names=True)
-    _, meters, lamps, corrected = learning_curve(weak.folder, weak.summary["presentations"], 180)
-    assert meters == pytest.approx(epochs["accuracy"])
-    assert lamps == pytest.approx(epochs["lamp_accuracy"])
-    assert corrected == pytest.approx(epochs["corrections"] / 180)
+    curve = curve_of_log(weak.folder, weak.summary["presentations"], 180)
+    assert curve.by_meters == pytest.approx(epochs["accuracy"])
+    assert curve.by_lamps == pytest.approx(epochs["lamp_accuracy"])
+    assert curve.corrected == pytest.approx(epochs["corrections"] / 180)
+    (tested,) = (line for line in weak.plot().axes[0].lines if "each epoch" in line.get_label())
+    assert tested.get_ydata() == pytest.approx(epochs["test_accuracy"])
+
+
+def test_a_curve_of_whole_epochs_needs_no_log(short_run, monkeypatch):
+    run = short_run({"training.epochs": 253, "training.stop_when_clean": False})
+    from_log = curve_of_log(run.folder, 1265, 20)
+    monkeypatch.setattr(type(run.folder), "logs", None)
+    curve = learning_curve(run.outcome, 1265)
+    assert curve.per_point == 20
+    assert np.array(curve[2:]) == pytest.approx(np.array(from_log[2:]))
+    assert curve.time_s == pytest.approx(from_log.time_s, abs=1)
 
 
 def test_one_to_one_weights_project_onto_their_own_cells():
@@ -88,6 +102,36 @@ def test_one_to_one_weights_project_onto_their_own_cells():
     red, _, blue = np.asarray(Image.open(io.BytesIO(base64.b64decode(encoded))), int).T
     weights_v = run.trace.weights_v[-1, :400].reshape(20, 20)
     assert np.array_equal(np.sign(red - blue).T[weights_v != 0], np.sign(weights_v[weights_v != 0]))
+
+
+def test_faults_stand_among_the_settings(short_run):
+    settings = Page(short_run(faults=True)).section("settings")
+    assert re.search(r"faults.2.kind</code></td><td>seized-motor", settings)
+    assert re.search(r"faults.2.at_s</code></td><td>0.7 s", settings)
+
+
+def test_the_page_fits_a_phone_and_a_sheet_of_a4(program, tmp_path):
+    from playwright.sync_api import sync_playwright
+
+    run = marki.run("alphabet", {"training.epochs": 2, "data.test_copies": 2})
+    overflow = (
+        "[...document.querySelectorAll('.scroll, html')].map(e => e.scrollWidth - e.clientWidth)"
+    )
+    lettering = """[...document.querySelectorAll('.panels img')].map(
+        image => 16 * image.clientWidth / image.naturalWidth)"""  # 12 points are 16 pixels
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
+        page.set_viewport_size({"width": 390, "height": 660})
+        page.goto(run.write_report().as_uri())
+        lead = page.locator(".conclusion")
+        assert " ".join(lead.inner_text().split()) == run.conclusion
+        assert lead.bounding_box()["y"] + lead.bounding_box()["height"] < 660
+        assert page.evaluate(overflow)[0] == 0 < max(page.evaluate(overflow))  # the matrix scrolls
+        assert min(page.evaluate(lettering)) > 10
+
+        page.emulate_media(media="print")
+        page.set_viewport_size({"width": 680, "height": 1000})  # A4, less its margins
+        assert set(page.evaluate(overflow)) == {0}
 
 
 def test_a_run_made_by_hand(by_hand):
@@ -112,7 +156,7 @@ def test_commands_write_a_report_unless_told_not_to(command, tmp_path):
     command("run", "alphabet", "--set", "training.epochs=0", "--out", "run", "--no-report")
     assert not (tmp_path / "run/report.html").exists()
     assert "report.html" in command("resume", "run").stdout
-    assert (tmp_path / "run/report.html").exists()
+    assert marki.load_run(tmp_path / "run").has_report
 
 
 def test_a_report_elsewhere_replaces_nothing(alphabet, tmp_path):
