@@ -17,7 +17,6 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
-from marki.experiments.compare.rows import look
 from marki.learners.backprop import Backprop
 from marki.learners.learner import one_per_class
 from marki.learners.least_squares import Lms
@@ -29,6 +28,7 @@ from marki.settings.learners import (
 )
 from marki.settings.loading import load_scenario
 from marki.training.building import build_parts, stimuli_for
+from marki.training.software import look
 from marki.training.trainer import Trainer
 
 CODE = one_per_class(10)

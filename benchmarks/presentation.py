@@ -20,13 +20,13 @@ import numpy as np
 from sklearn.linear_model import Perceptron
 from threadpoolctl import threadpool_limits
 
-from marki.experiments.compare.rows import seen_by
 from marki.learners.learner import one_per_class
 from marki.learners.least_squares import Lms
 from marki.learners.perceptron import Perceptron as OurPerceptron
 from marki.settings.learners import LmsSettings, PerceptronSettings
 from marki.settings.loading import load_scenario
 from marki.training.building import build_parts, stimuli_for
+from marki.training.software import seen_by
 from marki.training.trainer import Trainer
 
 DATA = Path(os.environ["MARKI_DATA"])

@@ -54,5 +54,6 @@ HIDDEN_NEURONS = 65_536  # neurons in a layer
 NETWORK_WEIGHTS = 2**26  # weights in a network
 DROPOUT_MASKS = 1000  # dropout masks averaged
 DECORRELATED_INPUTS = 4096  # inputs to decorrelate
+COMPARED_SEEDS = 1000  # seeds of a comparison
 VARIANTS = 32  # variants of a rule
 ACTIVITY_BYTES = 2**31  # bytes of A-unit activity, at a bit each

@@ -7,8 +7,10 @@ import shutil
 import tomllib
 from pathlib import Path
 
+import nbformat
 import pytest
 from click.testing import CliRunner
+from nbclient import NotebookClient
 
 from marki.cli import main
 from marki.common.bundled import ASSETS
@@ -72,3 +74,14 @@ def test_links_lead_somewhere(page):
 def test_the_settings_page_is_current():
     page = runpy.run_path(ROOT / "docs/settings.py")["page"]()
     assert (ROOT / "docs/settings.md").read_text(encoding="utf-8") == page, "run: make manual"
+
+
+def test_the_notebook_goes_from_bench_data_to_a_table_and_a_figure(tmp_path):
+    notebook = nbformat.read(ROOT / "examples/own-device.ipynb", as_version=4)
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    shown = [
+        output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ())
+    ]
+    assert sum("image/png" in data for data in shown) == 2
+    assert any("<table" in data.get("text/html", "") for data in shown)
+    assert (tmp_path / "backlash.pdf").read_bytes().startswith(b"%PDF")

@@ -21,13 +21,14 @@ from marki.common.arrays import Bools, Bytes, Floats, Ints
 from marki.common.progress import Progress, unwatched
 from marki.errors import MarkiError, suggestion
 from marki.hardware.codes import nearest_class
-from marki.hardware.journal import FAULTS, Entry, Units, device_count
+from marki.hardware.journal import FAULTS, DialIn, Entry, Units, device_count
 from marki.hardware.open_tape import OpenTape
 from marki.hardware.simulation import Simulation, Steps
 from marki.hardware.snapshot import Snapshot
 from marki.hardware.tape import Tape
 from marki.settings.loading import Overrides, ScenarioSource
 from marki.stimuli import Slides, Stimuli
+from marki.training.dial_in import weights_for
 from marki.training.schedule import learning_rate_v, pulse_us
 from marki.training.scoring import examine, settled_snapshot, unpacked
 from marki.training.trainer import Trainer
@@ -229,10 +230,8 @@ class Machine:
     def teach(self, slide: int, label: int) -> simpy.Event:
         """One presentation with the right answer forced, and the first epoch's pulse."""
         self._take_over()
-        forced = self.scenario.training.procedure == "forced"
-        tape = self._trainer.new_tape(
-            np.array([slide]), label, "forced" if forced else "error-correction"
-        )
+        procedure = self.scenario.training.procedure.replace("spontaneous", "error-correction")
+        tape = self._trainer.new_tape(np.array([slide]), label, procedure)
 
         def lesson() -> Steps:
             yield from self.simulation.playing(tape)
@@ -289,6 +288,21 @@ class Machine:
     def move_lead(self, lead: int, cell: int) -> simpy.Event:
         return self._enter("moved-lead", lead, cell)
 
+    def dial_in(self, weights: str | Path | ArrayLike) -> simpy.Event:
+        """Have the motors set a learner's weights, a CSV file's, or these volts."""
+        self._take_over()
+        simulation = self.simulation
+        needs = self.scenario, self.stimuli, simulation.parts
+        usual_us = pulse_us(self.scenario, simulation.parts)
+        entry = DialIn.of(simulation.now_us + 1, weights_for(weights, *needs), usual_us)
+
+        def dialling() -> Steps:
+            yield from simulation.ready()
+            yield simulation.enter(replace(entry, time_us=simulation.now_us + 1))
+            yield from simulation.ready()
+
+        return self._start(self._timed(dialling()))
+
     def device_count(self, kind: str) -> int:
         return device_count(kind, self.simulation.parts)
 
@@ -343,6 +357,7 @@ class Machine:
     def settle(self) -> None:
         """Finish what is under way, and let every change by hand come through."""
         self.advance()
+        self.env.run(self.env.process(self.simulation.ready()))
         due_us = map(self.simulation.effective_us, self.history.hand_entries)
         before_us = self.simulation.now_us
         self.simulation.advance(max(due_us, default=0))

@@ -27,6 +27,7 @@ from marki.settings.loading import (
     files_named,
     load_scenario,
     note_tables_of_other_commands,
+    overridden,
     scenario_or_data,
 )
 from marki.settings.unused import refuse, unused_settings
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 _COLUMNS = (
     *("name", "rule", "weights", "train_accuracy", "test_accuracy", "train_lamp_accuracy"),
     *("test_lamp_accuracy", "epochs", "presentations", "corrections", "train_wall_s", "stopped"),
+    *("pulses", "machine_time_s", "against", "differs", "gain", "gain_low", "gain_high"),
 )
 _SUMMARY = "comparison.json"  # it lists the files that a comparison adds to its run
 
@@ -76,7 +78,7 @@ class Comparison:
     @cached_property
     def traces(self) -> dict[str, dict[str, Array]]:
         """For each row, its `weights` at some `presentations`."""
-        return {compared_row.name: compared_row.trace() for compared_row in self._together.compared}
+        return {row.name: row.trace() for row in self._together.compared}
 
     def figures(self) -> dict[str, "Plot"]:
         """Every plot that suits the data and the rows, as matplotlib figures by name."""
@@ -84,11 +86,12 @@ class Comparison:
 
     def write_report(self) -> Path:
         """Write report.html into the folder: the tables and plots, then the hardware's run."""
-        from marki.views.comparison_tables import bound_table, score_table
+        from marki.views.comparison_tables import bound_table, machine_table, score_table
 
         return self.run.write_report(
             comparison={
                 "scores": score_table(self.summary["learners"]),
+                "machines": machine_table(self.summary["learners"]),
                 "bounds": bound_table(self.summary["novikoff"]),
                 "figures": self.figures(),
             }
@@ -104,7 +107,7 @@ class Comparison:
     def _write(self, folder: Store) -> None:
         files = ["learners.csv", "curves.csv"]
         with replacing(folder.path / "learners.csv") as draft:
-            write_sheet(draft, _COLUMNS, ([row[c] for c in _COLUMNS] for row in self.rows.values()))
+            write_sheet(draft, _COLUMNS, (map(row.get, _COLUMNS) for row in self.rows.values()))
         with replacing(folder.path / "curves.csv") as draft:
             points = [
                 (name, int(n), share)
@@ -163,6 +166,7 @@ def compare(
     scenario: ScenarioSource | Pair,
     overrides: Overrides | None = None,
     *,
+    seeds: int | None = None,
     out: str | Path | None = None,
     force: bool = False,
     progress: Progress = unwatched,
@@ -174,6 +178,8 @@ def compare(
     with contextlib.ExitStack() as stack:
         source = scenario_or_data(as_source(scenario, stack))
         scenario = load_scenario(source, overrides)
+        if seeds is not None:
+            scenario = overridden(scenario, {"learners.seeds": seeds})
         note_tables_of_other_commands(overrides, "sweep")
         refuse(
             {k: one for k, one in unused_settings(scenario).items() if k.startswith("learners.")}
@@ -183,6 +189,7 @@ def compare(
         stimuli = stimuli_for(scenario, progress)
         parts = build_parts(scenario, stimuli, progress)
         together = TrainedTogether(scenario, stimuli, parts)
+        parts = together.hardware.trainer.parts
         folder = RunFolder.create(place, scenario, stimuli, parts, comparison=True)
         with resumable(out):
             comparison = Comparison(together, folder, progress)

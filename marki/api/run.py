@@ -41,7 +41,7 @@ def run(
         stimuli = stimuli_for(scenario, progress)
         parts = build_parts(scenario, stimuli, progress)
         trainer = Trainer(scenario, stimuli, parts)
-        folder = RunFolder.create(place, scenario, stimuli, parts)
+        folder = RunFolder.create(place, scenario, stimuli, trainer.parts)
         with resumable(out):
             _finish(trainer, folder, progress)
     return Run(folder.published(out))

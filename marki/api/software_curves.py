@@ -3,10 +3,10 @@
 import threading
 
 from marki.api.build import Machine
-from marki.experiments.compare.rows import seen_by, software_rows
 from marki.hardware.simulation import Simulation
 from marki.settings.learners import Variants
 from marki.stimuli import Slides
+from marki.training.software import seen_by, software_rows
 
 _MOST_EPOCHS = 300
 

@@ -128,6 +128,12 @@ class Run(Classifier):
         simulation, log = spans.ready_for(self.folder, presentation, presentation)
         return NamedExplanation(**vars(explain(simulation, log.tape())), classes=self.classes)
 
+    def plot_device(self, ax: Any = None, figsize: tuple[float, float] | None = None) -> Any:
+        """The fitted motor under a train of pulses up and down, with any measured points."""
+        from marki.views.device import plot_device
+
+        return plot_device(self.scenario, self.folder.parts, ax, figsize)
+
     @property
     def has_report(self) -> bool:
         return is_page(self.folder.path / "report.html")

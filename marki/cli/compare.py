@@ -11,22 +11,23 @@ import marki
 from marki.cli import options
 from marki.cli.summary import shortest
 from marki.cli.terminal import say, say_json, say_table
-from marki.views.comparison_tables import bound_table, score_table
+from marki.views.comparison_tables import bound_table, machine_table, score_table
 
 _MOST_R_UNITS_SHOWN = 12
 
 
 @click.command()
 @click.argument("scenario")
+@click.option("--seeds", type=int, metavar="N", help="Repeat with N seeds, for paired intervals.")
 @options.result_options
-def compare(scenario: str, no_report: bool, as_json: bool, **given: Any) -> None:
+def compare(scenario: str, seeds: int | None, no_report: bool, as_json: bool, **given: Any) -> None:
     """Set the hardware beside the software learners.
 
     The perceptron, LMS and back-propagation learn from the very A-unit activity that the
     hardware saw. SCENARIO may also be DATA; then --set data.holdout=0.2 makes a test set.
     """
     with options.making(scenario, given, "-compare") as how:
-        result = marki.compare(scenario, **how)
+        result = marki.compare(scenario, seeds=seeds, **how)
     say_comparison(result, as_json=as_json, report=not no_report)
 
 
@@ -36,6 +37,10 @@ def say_comparison(result: "marki.Comparison", *, as_json: bool, report: bool) -
     for text in textwrap.wrap(result.scenario.notes, 96):
         line(text)
     line()
+    for sentence in summary["conclusion"].splitlines():
+        for text in textwrap.wrap(sentence, 96, subsequent_indent="    "):
+            line(text)
+    line()
     say_table(score_table(summary["learners"]), err=as_json, header=True)
     line("  Accuracy is by meters, then by lamps.")
     if summary["inputs"] == "columns":
@@ -44,6 +49,8 @@ def say_comparison(result: "marki.Comparison", *, as_json: bool, report: bool) -
         line(f"  Each column was first scaled to mean 0 and deviation 1 for {', '.join(scaled)}.")
     if any(row["stopped"] == "diverged" for row in summary["learners"]):
         line("  A learner that diverged has no score. Lower its learning_rate, or leave it unset.")
+    line()
+    say_table(machine_table(summary["learners"]), err=as_json, header=True)
     if findings := summary["novikoff"]:
         line()
         line("Novikoff's bound on the perceptron's corrections", bold=True)

@@ -23,8 +23,9 @@ def timed_faults(scenario: Scenario, parts: Parts) -> list[Entry]:
 
 
 def late_faults(scenario: Scenario, parts: Parts, now_us: int) -> list[Entry]:
-    """The faults that wait for the end of training."""
-    return [
+    """The ageing and the faults that wait for the end of training."""
+    seconds = scenario.potentiometers.ageing_s
+    return ([Entry(now_us, "ageing", Units.of([]), seconds)] if seconds else []) + [
         _entry(scenario, fault, _broken_units(scenario, number, parts), now_us, +1)
         for number, fault in enumerate(scenario.faults)
         if fault.after_training

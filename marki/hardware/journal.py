@@ -6,16 +6,16 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from marki.common.arrays import Ints
+from marki.common.arrays import Floats, Ints
 from marki.hardware.banks import Banks
 from marki.hardware.device import UV_PER_V
 from marki.hardware.motors import turn
 from marki.hardware.parts import Parts
 from marki.hardware.patchboard import replug
 from marki.hardware.photocells import LEVELS, settled_siemens
-from marki.hardware.potentiometers import decay, read_wipers
+from marki.hardware.potentiometers import decay, drift, read_wipers
 from marki.hardware.retina import begin_segment, catch_up, observe
-from marki.settings.hardware import Camera
+from marki.settings.scenario import Scenario
 
 
 class Kind(NamedTuple):
@@ -37,6 +37,8 @@ KINDS = {
     "moved-lead": Kind("board", None, "lead", "moved to cell {:.0f}"),
     "turned-knob": Kind("pots", None, "knob", "turned to {:+.3g} V"),
     "rest": Kind("pots", None, "", "a rest of {:,.6g} s"),
+    "ageing": Kind("pots", None, "", "{:,.10g} s on the shelf"),
+    "dial-in": Kind("pots", None, "", "weights dialled in"),
 }
 FAULTS = {name: kind for name, kind in KINDS.items() if kind.counts}
 
@@ -70,7 +72,8 @@ class Entry:
     """One row of the journal.
 
     `value` is +1 when a fault begins and -1 when it is repaired. Otherwise it is the projector's
-    brightness, a lead's new cell, a knob's new place in volts, or the seconds of a rest.
+    brightness, a lead's new cell, a knob's new place in volts, the seconds of a rest or of ageing,
+    or the milliseconds of each pulse that dials weights in.
     """
 
     time_us: int
@@ -85,6 +88,23 @@ class Entry:
         what = "repaired" if kind.counts and self.value < 0 else kind.words.format(self.value)
         which = f"{kind.device} {self.units.first}" if count == 1 else f"{count:,} {kind.device}s"
         return f"{which} {what}" if kind.device else what
+
+
+@dataclass(frozen=True)
+class DialIn(Entry):
+    weights: bytes  # for every wiper, in microvolts, as little-endian 32-bit integers
+
+    @classmethod
+    def of(cls, time_us: int, weights_v: Floats, pulse_us: int) -> Self:
+        weights = np.rint(weights_v * UV_PER_V).astype("<i4").tobytes()
+        return cls(time_us, "dial-in", Units.of([]), pulse_us / 1000, weights)
+
+    @property
+    def wanted_uv(self) -> Ints:
+        return np.frombuffer(self.weights, "<i4")
+
+    def fits(self, potentiometers: int) -> bool:
+        return len(self.weights) == 4 * potentiometers
 
 
 def device_count(kind: str, parts: Parts) -> int:
@@ -106,6 +126,8 @@ def check_entry(entry: Entry, parts: Parts) -> None:
         "moved-lead": value in range(len(parts.cell_gain)),
         "turned-knob": abs(value) < 1e9,
         "rest": 0 <= value < 1e12,
+        "ageing": 0 <= value < 1e12,
+        "dial-in": 0.001 <= value <= 6e5 and isinstance(entry, DialIn) and entry.fits(count),
     }
     if not (allowed.get(entry.kind, abs(value) == 1) and 0 <= entry.time_us < 2**62):
         raise ValueError(f"{entry.kind} cannot be {value} at {entry.time_us} microseconds")
@@ -117,7 +139,7 @@ def effective_us(entry: Entry, banks: Banks) -> int:
     return entry.time_us + delays_us.get(KINDS[entry.kind].bank, 0)
 
 
-def apply(entry: Entry, banks: Banks, parts: Parts, camera: Camera) -> None:
+def apply(entry: Entry, banks: Banks, parts: Parts, scenario: Scenario) -> None:
     """Bring the entry's bank up to its instant, change it, and work out what follows."""
     bank, at_us = KINDS[entry.kind].bank, entry.time_us
     if bank == "cells":
@@ -125,7 +147,7 @@ def apply(entry: Entry, banks: Banks, parts: Parts, camera: Camera) -> None:
         observe(banks.cells, banks.s_units, at_us)
     elif bank == "pots":
         turn(banks.motors, banks.pots, at_us)
-    _change(entry, banks, parts, camera)
+    _change(entry, banks, parts, scenario)
     if bank == "cells":
         begin_segment(banks.cells, banks.s_units, at_us)
     elif bank == "board":
@@ -135,17 +157,20 @@ def apply(entry: Entry, banks: Banks, parts: Parts, camera: Camera) -> None:
         banks.pots.moved[0] = True
 
 
-def _change(entry: Entry, banks: Banks, parts: Parts, camera: Camera) -> None:
+def _change(entry: Entry, banks: Banks, parts: Parts, scenario: Scenario) -> None:
     kind, units, value = KINDS[entry.kind], entry.units.numbers, entry.value
     if kind.counts:
         getattr(getattr(banks, kind.bank), kind.counts)[units] += int(value)
     elif entry.kind == "lamp":
         light = np.linspace(0, value, LEVELS)
-        banks.cells.siemens_by_level[:] = settled_siemens(camera, parts, light)
+        banks.cells.siemens_by_level[:] = settled_siemens(scenario.camera, parts, light)
     elif entry.kind == "moved-lead":
         banks.board.cell[units] = int(value)
     elif entry.kind == "turned-knob":
         stop_uv = banks.pots.stop_uv
         banks.pots.shaft_uv[units] = np.clip(round(value * UV_PER_V), -stop_uv, stop_uv)
-    else:
+    elif entry.kind in ("rest", "ageing"):
         decay(banks.pots, round(value * 1e6), entry.time_us)
+    if entry.kind == "ageing":
+        pots, key = scenario.potentiometers, parts.noise_key("drift")
+        drift(banks.pots, value, pots.drift_exponent, pots.drift_spread, key)

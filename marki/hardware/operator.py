@@ -25,7 +25,7 @@ from marki.hardware.potentiometers import decay
 from marki.hardware.probe import Probe, sample
 from marki.hardware.r_units import read_meters
 from marki.hardware.retina import catch_up, observe, show
-from marki.hardware.rules import alpha, drive_for, gamma
+from marki.hardware.rules import Procedure, alpha, drive_for, gamma, widrow_hoff
 from marki.hardware.tape import OWN_SLIDES, UNDECIDED, Tape
 from marki.settings.operation import Training
 
@@ -112,7 +112,7 @@ def work(operator: Operator, banks: Banks, tape: Tape, probe: Probe, horizon_us:
                 motors = gamma(banks.motors, banks.pots, firing, drive)
             else:
                 motors = alpha(banks.motors, banks.pots, firing, drive)
-            begin_pulse(banks.motors, motors, clock.now_us)
+            begin_pulse(banks.motors, banks.pots, motors, clock.now_us, clock.presentations)
             clock.corrections += 1
             place.phase = Phase.PULSE.value
             if _must_wait(clock, tape.pulse_us[row], horizon_us):
@@ -188,10 +188,12 @@ def _write_down(banks: Banks, firing: Ints, lane: int, tape: Tape, row: int) -> 
 @device
 def _decide(operator: Operator, tape: Tape, row: int) -> None:
     procedure, wanted = tape.procedure[row], operator.code[tape.taught[row]]
-    for r in range(len(wanted)):
-        tape.drive[row, r] = drive_for(
-            procedure, tape.meter_v[row, r], wanted[r], operator.margin_v
-        )
+    meter_v, drive = tape.meter_v[row], tape.drive[row]
+    if procedure == Procedure.LMS:
+        tape.pulse_us[row] = widrow_hoff(tape.lms, meter_v, wanted, tape.pulse_us[row], drive)
+    else:
+        for r in range(len(wanted)):
+            drive[r] = drive_for(procedure, meter_v[r], wanted[r], operator.margin_v)
 
 
 @device

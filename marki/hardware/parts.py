@@ -1,7 +1,7 @@
 """The parts that make one machine differ from the next: its board and its very devices."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -23,13 +23,14 @@ class Parts:
     code: Bools  # (class, R-unit): the lamps that name each class
     cell_curve: Floats  # lx, kohm
     cell_gain: Floats
-    up_curve: Floats  # pulse in ms, travel in degrees
+    up_curve: Floats  # pulse in ms, travel in degrees; or a row of travel for each even angle
     down_curve: Floats
     track_curve: Floats  # degrees from the lower stop, kohm
     motor_gain: Floats  # per potentiometer
     start_v: Floats  # per potentiometer
     offset_v: Floats  # per R-unit
     noise_keys: Ints  # of the cells' noise and of the meters'
+    dial_v: Floats = field(default_factory=lambda: np.zeros(0))  # any weights to begin by setting
 
     @cached_property
     def wired(self) -> Bools:
@@ -42,17 +43,21 @@ class Parts:
         a_unit, r_unit = np.nonzero(self.wired.T)
         return a_unit, r_unit
 
+    def noise_key(self, of: str) -> int:
+        """Of the "meter", "step" or "drift" noise. Replay draws nothing anew."""
+        return int(self.noise_keys[1]) ^ ("meter", "step", "drift").index(of) << 56
+
     def arrays(self) -> dict[str, Array]:
-        own = {field.name: getattr(self, field.name) for field in fields(self)}
+        own = {one.name: getattr(self, one.name) for one in fields(self)}
         return {name: np.asarray(x) for name, x in (vars(own.pop("board")) | own).items()}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], scenario: Scenario, board: Board) -> "Parts":
         """A kind of part that was added since these were stored is drawn now."""
         stored: dict[str, Any] = {
-            field.name: arrays[field.name] for field in fields(cls) if field.name in arrays
+            one.name: arrays[one.name] for one in fields(cls) if one.name in arrays
         }
-        if len(stored) == len(fields(cls)) - 1:
+        if len(stored.keys() | {"dial_v"}) == len(fields(cls)) - 1:
             return cls(board, **stored)
         return replace(draw_parts(scenario, board, arrays["code"]), **stored)
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from marki.common.arrays import Bools, Floats, Ints
-from marki.hardware.device import UV_PER_V, State, constant, device, subroutine
+from marki.hardware.device import UV_PER_V, State, constant, device, noise, subroutine
 from marki.hardware.parts import Parts
 from marki.settings.hardware import PotentiometerSettings
 
@@ -109,3 +109,11 @@ def decay(pots: Potentiometers, elapsed_us: int, presentation: int) -> None:
         pots.shaft_uv[pot] = np.rint(kept_uv + dither_uv)
     read_wipers(pots)
     pots.moved[0] = True
+
+
+@subroutine
+def drift(pots: Potentiometers, seconds: float, exponent: float, spread: float, key: int) -> None:
+    """V (1 + t / 1 s) ** -n, where each device has its own n, which is never negative."""
+    for pot in range(len(pots.shaft_uv)):
+        own = 0.0 if pots.seized[pot] else max(exponent + noise(key, 0, pot, spread), 0.0)
+        pots.shaft_uv[pot] = np.rint(pots.shaft_uv[pot] * (1 + seconds) ** -own)

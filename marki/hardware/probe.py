@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from marki.common.arrays import Array, Ints
-from marki.hardware.device import constant, copy_into, device, record
+from marki.hardware.device import constant, copy_into, device, record, subroutine
 from marki.hardware.potentiometers import Potentiometers
 
 _FEWEST_ROWS = 4
@@ -47,7 +47,7 @@ def reload(probe: Probe, stored: Mapping[str, Array], until_us: int) -> None:
         getattr(probe, name)[:rows] = stored[name][:rows]
 
 
-@device
+@subroutine
 def sample(probe: Probe, pots: Potentiometers, now_us: int, presentations: int) -> None:
     paper = probe.paper[0]
     if not (len(probe.time_us) and pots.moved[0]) or presentations & (paper.stride - 1):
@@ -68,7 +68,7 @@ def _thin(probe: Probe) -> None:
     kept = 0
     for row in range(1, paper.rows):
         stretch = (probe.presentation[row] - 1) // paper.stride
-        kept += stretch != (probe.presentation[kept] - 1) // paper.stride
+        kept += kept == 0 or stretch != (probe.presentation[kept] - 1) // paper.stride
         probe.time_us[kept] = probe.time_us[row]
         probe.presentation[kept] = probe.presentation[row]
         copy_into(probe.wiper_uv[kept], probe.wiper_uv[row])

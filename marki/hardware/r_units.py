@@ -24,7 +24,7 @@ class RUnits(NamedTuple):
 def build_r_units(settings: Response, parts: Parts) -> RUnits:
     count, offset_v = len(parts.offset_v), constant(parts.offset_v, np.float64)
     sum_uv = np.zeros(count + SPARE_WIPERS, np.int64)
-    return RUnits(settings.noise_v, int(parts.noise_keys[1]), offset_v, np.zeros(count), sum_uv)
+    return RUnits(settings.noise_v, parts.noise_key("meter"), offset_v, np.zeros(count), sum_uv)
 
 
 @device

@@ -1,13 +1,17 @@
 """The learning rules: how hard each R-unit is driven, and which of its motors then run."""
 
+import math
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
-from marki.common.arrays import Floats, Ints
+from marki.common.arrays import Bools, Floats, Ints
 from marki.hardware.device import device, plain_int
 from marki.hardware.motors import Motors
 from marki.hardware.potentiometers import Potentiometers
+
+LONGEST_PULSE_US = 600_000_000
 
 
 class Procedure(IntEnum):
@@ -18,6 +22,7 @@ class Procedure(IntEnum):
     FORCED = 2
     SPONTANEOUS = 3
     OWN = 4  # a user's operator decides
+    LMS = 5
 
     @classmethod
     def named(cls, name: str) -> "Procedure":
@@ -40,6 +45,28 @@ def drive_for(procedure: int, meter_v: float, wanted: bool, margin_v: float) -> 
     if procedure == Procedure.SPONTANEOUS:
         return 1.0 if meter_v > 0 else -1.0
     return 0.0
+
+
+class LmsRule(NamedTuple):
+    target_v: float = 0.0
+    drive_per_v: float = 0.0  # of error, with the usual pulse
+
+
+@device
+def widrow_hoff(rule: LmsRule, meter_v: Floats, wanted: Bools, pulse_us: int, drive: Floats) -> int:
+    """Drive in proportion to each meter's distance from its target. Returns the pulse's length.
+
+    No motor can go faster than flat out, so a large error gets a longer pulse.
+    """
+    hardest = 1.0
+    for r in range(len(drive)):
+        error_v = (rule.target_v if wanted[r] else -rule.target_v) - meter_v[r]
+        drive[r] = rule.drive_per_v * error_v
+        hardest = max(hardest, abs(drive[r]))
+    longer_us = math.ceil(min(hardest * pulse_us, LONGEST_PULSE_US))
+    for r in range(len(drive)):
+        drive[r] = np.float32(min(max(drive[r] * (pulse_us / longer_us), -1.0), 1.0))  # for the log
+    return longer_us
 
 
 @device

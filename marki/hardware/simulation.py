@@ -12,13 +12,14 @@ import simpy
 from marki.common.arrays import Array, Bools, Bytes, Floats, Ints, expect
 from marki.common.compiled import bound
 from marki.hardware.banks import assemble, copy_of, restore, state_of
-from marki.hardware.device import UV_PER_V, constant
+from marki.hardware.device import UV_PER_V, constant, microseconds
+from marki.hardware.dialling import dial
 from marki.hardware.forecast import build_forecast
-from marki.hardware.journal import KINDS, Entry, apply, check_entry, effective_us
+from marki.hardware.journal import KINDS, DialIn, Entry, apply, check_entry, effective_us
 from marki.hardware.motors import turn
 from marki.hardware.operator import STOPPED, Phase, build_operator, slide_light, work
 from marki.hardware.parts import Parts
-from marki.hardware.probe import build_probe, recorded, reload
+from marki.hardware.probe import build_probe, recorded, reload, sample
 from marki.hardware.retina import catch_up
 from marki.hardware.snapshot import Snapshot
 from marki.hardware.tape import OWN_SLIDES, UNDECIDED, Tape
@@ -70,6 +71,8 @@ class Simulation:
         self.env = simpy.Environment(int(self.banks.clock.now_us[0]))
         self.on_entry: Callable[[Entry], None] = lambda entry: None  # told after each is applied
         self._work: Callable[[int], int] | None = None
+        self._dialling: simpy.Process | None = None
+        self.dialled_pulses = 0
         self.tape: Tape | None = None  # the one that is playing
         self.probe = build_probe(np.arange(1), 0)
         self.journal = list(journal)
@@ -224,9 +227,24 @@ class Simulation:
         forecast = build_forecast(banks.cells, banks.s_units, exposure_us, banks.changes.lag_us)
         self.operator, self._work = self.operator._replace(forecast=forecast), None
 
+    def ready(self) -> Steps:
+        """Until it is the operator's turn, and no weights are being dialled in."""
+        yield _Instant(self.env, self.now_us, _OPERATOR)
+        if self._dialling and self._dialling.is_alive:
+            yield self._dialling
+            yield from self.ready()
+
+    def _dial(self, entry: DialIn) -> Steps:
+        pulse_us, reading_us = microseconds(entry.value), self.operator.exposure_us
+        for wait_us, pulsed in dial(self.banks, entry.wanted_uv, pulse_us, reading_us, self.now_us):
+            if self.now_us > entry.time_us:
+                sample(self.probe, self.banks.pots, self.now_us, self.presentations)
+            self.dialled_pulses += pulsed
+            yield _Instant(self.env, self.now_us + wait_us, _OPERATOR)
+
     def go_on(self) -> Steps:
         """Until the tape ends, or something on it is `UNDECIDED`."""
-        yield _Instant(self.env, self.now_us, _OPERATOR)
+        yield from self.ready()
         self.banks.clock.now_us[0] = self.now_us
         while (until_us := self._go(self._horizon_us() if self.fast_forward else 0)) != STOPPED:
             yield _Instant(self.env, until_us, _OPERATOR)
@@ -270,11 +288,13 @@ class Simulation:
 
     def _schedule(self, entry: Entry) -> simpy.Event:
         def take_effect(event: simpy.Event) -> None:
-            apply(entry, self.banks, self.parts, self.scenario.camera)
+            apply(entry, self.banks, self.parts, self.scenario)
             if (bank := KINDS[entry.kind].bank) != "pots":
                 self._forget_forecast()
             if bank == "cells":
                 self._renew_forecast()
+            if isinstance(entry, DialIn):
+                self._dialling = self.env.process(self._dial(entry))
             self.on_entry(entry)
 
         due = _Instant(self.env, self.effective_us(entry), _JOURNAL)

@@ -89,7 +89,7 @@ class Switching:
         yield banks, since_us, self._end_us + 1
 
     def _apply(self, entry: Entry, banks: Banks) -> None:
-        apply(entry, banks, self._start.parts, self._start.scenario.camera)
+        apply(entry, banks, self._start.parts, self._start.scenario)
 
 
 def _on_retina(entry: Entry) -> bool:

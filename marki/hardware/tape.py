@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from marki.common.arrays import Bytes, Floats, Ints
-from marki.hardware.rules import Procedure
+from marki.hardware.rules import LmsRule, Procedure
 
 OWN_SLIDES = 2**30  # the number of the first slide that a user's operator brought along
 UNDECIDED = -1  # as a slide or a pause: the operator stops there, and waits to be told
@@ -18,6 +18,7 @@ class Tape(NamedTuple):
     start_us: Ints  # not before this; afterwards, when it did start
     pause_us: Ints  # from the reading to the pulse, or to the end if there is none
     pulse_us: Ints
+    lms: LmsRule
     decided: bool  # `drive` is given, and the procedure is not followed again
 
     meter_v: Floats  # (row, R-unit)
@@ -27,8 +28,8 @@ class Tape(NamedTuple):
 
     def rows(self, rows: slice) -> "Tape":
         """These rows, to be played again."""
-        columns = (np.copy(one[rows]) if isinstance(one, np.ndarray) else True for one in self)
-        return Tape._make(columns)
+        columns = (np.copy(one[rows]) if isinstance(one, np.ndarray) else one for one in self)
+        return Tape._make(columns)._replace(decided=True)
 
 
 def new_tape(
@@ -40,6 +41,7 @@ def new_tape(
     start_us: Ints | int = 0,
     pause_us: Ints | int = 0,
     pulse_us: Ints | int = 0,
+    lms: LmsRule = LmsRule(),  # noqa: B008
     drive: Floats | Ints | None = None,
     cells: int = 0,
     a_units: int = 0,
@@ -54,6 +56,7 @@ def new_tape(
         np.full(rows, start_us, np.int64),
         np.full(rows, pause_us, np.int64),
         np.full(rows, pulse_us, np.int64),
+        lms,
         decided=drive is not None or procedure is Procedure.LOOK,
         meter_v=np.zeros((rows, r_units)),
         drive=np.zeros((rows, r_units)) if drive is None else np.array(drive, float, order="C"),

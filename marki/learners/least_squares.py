@@ -13,7 +13,7 @@ from marki.settings.learners import (
     LmsSettings,
 )
 
-_AUTOMATIC_DECAY = 1e-4
+AUTOMATIC_DECAY = 1e-4
 
 
 @compiled(allocates=False)
@@ -88,7 +88,7 @@ class Lms(_LinearNeurons):
     def _begin_epoch(self, examples: Examples) -> None:
         rate = self._chosen.learning_rate or 1 / (examples.energy(self.wired).greatest or 1)
         slower = slowing(
-            self._chosen, self.presentations, _AUTOMATIC_DECAY if self._automatic else 0
+            self._chosen, self.presentations, AUTOMATIC_DECAY if self._automatic else 0
         )
         self.learning_rate = rate / slower
 

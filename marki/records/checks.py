@@ -102,6 +102,7 @@ class _Entry(Document):
     kind: str
     units: list[Annotated[int, Field(ge=0, le=limits.LEADS)]] | _Bits
     value: float
+    weights: Base64Bytes = b""
 
 
 class Journal(Document):
@@ -137,14 +138,20 @@ def check_board(board: Board, code: Bools, recipe: Recipe) -> None:
 def check_parts(parts: Parts) -> None:
     cells, r_units = parts.board.side**2, parts.code.shape[1]
     for name in ("cell_curve", "up_curve", "down_curve", "track_curve"):
-        expect(name, curve := getattr(parts, name), "f", (2, None), 0, _HUGE)
-        require(curve.shape[1] > 1 and (np.diff(curve[0]) > 0).all(), f"{name} is no curve")
+        expect(name, curve := getattr(parts, name), "f", (None, None), 0, _HUGE)
+        rows = max(len(parts.up_curve), 2) if name in ("up_curve", "down_curve") else 2
+        require(
+            curve.shape[1] > 1 and len(curve) == rows and (np.diff(curve[0]) > 0).all(),
+            f"{name} is no curve",
+        )
     lux, kohm = parts.cell_curve
     require((lux > 0).sum() > 1 and kohm.all() and parts.track_curve[1, -1], "a resistance is 0")
     expect("cell_gain", parts.cell_gain, "f", (cells,), 0, _HUGE)
     expect("motor_gain", parts.motor_gain, "f", (int(parts.wired.sum()),), 0, _HUGE)
     expect("start_v", parts.start_v, "f", parts.motor_gain.shape, -_HUGE, _HUGE)
     expect("offset_v", parts.offset_v, "f", (r_units,), -_HUGE, _HUGE)
+    dialled = parts.motor_gain.shape if parts.dial_v.size else (0,)
+    expect("dial_v", parts.dial_v, "f", dialled, -1000, 1000)
     expect("noise_keys", parts.noise_keys, "i", (2,), 0)
 
 

@@ -30,7 +30,7 @@ _RUN = (
     *("train-slides.npz", "test-slides.npz", "trace.npz", "machine.npz", "scores.npz"),
     *("own-slides.npz", "console.json"),
     *(f"log/{NUMBERED}", f"checkpoints/{NUMBERED}"),
-    *(f"measured/{part}.csv" for part in Measured.model_fields),
+    *(f"measured/{part}.csv" for part in (*Measured.model_fields, "dial_in")),
     *(*PAIR_FILES.values(), "parts.npz", "run.json"),
 )
 _BESIDE_A_RUN = (

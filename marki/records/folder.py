@@ -1,6 +1,5 @@
 """The run folder: what is in it, and under which names."""
 
-import base64
 import contextlib
 import dataclasses
 import json
@@ -22,7 +21,7 @@ from marki.common.files import replacing
 from marki.errors import MarkiError
 from marki.hardware.board import Board
 from marki.hardware.codes import Answers
-from marki.hardware.journal import Entry, Units, check_entry
+from marki.hardware.journal import DialIn, Entry, Units, check_entry
 from marki.hardware.model import MODEL_VERSION, changes_since
 from marki.hardware.parts import Parts
 from marki.hardware.simulation import Simulation
@@ -66,13 +65,19 @@ class RunFolder(Store):
 
         With no `path`, the folder is temporary and lasts as long as the returned object.
         """
-        bench = {name: file.read_bytes() for name, file in scenario.measured if file}
+        given = dict(scenario.measured) | {"dial_in": scenario.sheets.get("training.dial_in")}
+        bench = {
+            name: one.read_bytes() if isinstance(one, Path) else one.encode()
+            for name, one in given.items()
+            if one
+        }
         folder = cls(path.absolute()) if path else cls._temporary()
         copies = {name: Path("measured", f"{name}.csv") for name in bench}
-        board = {"file": Path("board.csv")} if scenario.patchboard.file else {}
+        named = copies | ({"file": Path("board.csv")} if scenario.patchboard.file else {})
         own_files = {
-            "measured": scenario.measured.model_copy(update=copies),
-            "patchboard": scenario.patchboard.model_copy(update=board),
+            name: table.model_copy(update={key: named[key] for key, _ in table if key in named})
+            for name, table in scenario
+            if name in ("measured", "patchboard", "training")
         }
         pairs = pair_files(scenario) if with_pairs else {}
         stored = with_own_pairs(scenario.model_copy(update=own_files), pairs)
@@ -323,15 +328,16 @@ class RunFolder(Store):
             for row in checks.Journal.read(f'{{"entries": {text}}}').entries:
                 listed = isinstance(row.units, list)
                 units = Units.of(row.units) if listed else Units(**dict(row.units))
-                entries.append(entry := Entry(row.time_us, row.kind, units, row.value))
-                check_entry(entry, self.parts)
+                entry = Entry(row.time_us, row.kind, units, row.value)
+                entries.append(DialIn(**vars(entry), weights=row.weights) if row.weights else entry)
+                check_entry(entries[-1], self.parts)
             return entries
 
     def write_journal(self, journal: Sequence[Entry]) -> None:
         def stored(units: Units) -> Any:
             if len(units) <= _UNITS_LISTED:
                 return list(units)
-            return {"first": units.first, "bits": base64.b64encode(units.bits).decode()}
+            return {"first": units.first, "bits": units.bits}
 
         rows = [vars(entry) | {"units": stored(entry.units)} for entry in journal]
         self.write_json("journal.json", rows, indent=None)

@@ -78,7 +78,8 @@ class Log:
         arrays = {name: narrowed(getattr(self, name)) for name in _COLUMNS}
         arrays |= {"first_us": self.start_us[0], "step_us": narrowed(np.diff(self.start_us))}
         if drive.dtype != np.int8:
-            arrays["sizes"] = np.abs(drive[drive != 0])
+            sizes = np.abs(drive[drive != 0])
+            arrays["sizes"] = single if (sizes == (single := sizes.astype("f4"))).all() else sizes
         bits = np.packbits([lamps, drive > 0, drive < 0])
         first, r_units = self.presentation[0], np.array(lamps.shape[1])
         return arrays | {"first": first, "r_units": r_units, "bits": bits}

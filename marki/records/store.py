@@ -6,6 +6,7 @@ import json
 import shutil
 import zipfile
 import zlib
+from base64 import b64encode
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -69,7 +70,9 @@ class Store:
             draft.write_bytes(content)
 
     def write_json(self, name: str, document: Any, *, indent: int | None = 2) -> None:
-        self.write_text(name, json.dumps(document, indent=indent) + "\n")
+        """Any bytes in it become Base64."""
+        text = json.dumps(document, indent=indent, default=lambda raw: b64encode(raw).decode())
+        self.write_text(name, text + "\n")
 
     def write_arrays(self, name: str, arrays: Mapping[str, Array]) -> None:
         """An NPZ file. Only what shrinks well is deflated, since the rest is the slowest to try."""

@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from pydantic.fields import FieldInfo
 
+from marki.settings.bench_data import PARTLY_MEASURED
 from marki.settings.fields import Need, Section, Status, where
-from marki.settings.hardware import PARTLY_MEASURED
 from marki.settings.scenario import Scenario
 
 _BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}

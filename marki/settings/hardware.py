@@ -5,9 +5,12 @@ figure, its meaning says so, and its status is still "assumed".
 """
 
 from functools import partial
-from typing import Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator
 
 from marki import limits
+from marki.settings.bench_data import BenchData
 from marki.settings.fields import (
     ON_PICTURES,
     Location,
@@ -27,8 +30,13 @@ _NOT_BARS = Need(
     "for other stimuli than generated bars, which are always shown whole",
     lambda setup: setup.scenario.data.generate != "bars" or setup.table.framing == "whole",
 )
+_AGEING = Need("with ageing_s", lambda setup: setup.table.ageing_s > 0)
 _optical = partial(assumed, needs=[ON_PICTURES])
 _of_random_board = partial(assumed, needs=[_NO_BOARD_FILE, where("patchboard.wiring", "random")])
+
+
+def _true_as_one(value: Any) -> Any:
+    return float(value) if isinstance(value, bool) else value
 
 
 def _has_separated_words(setup: Setup) -> bool:
@@ -204,6 +212,17 @@ class PotentiometerSettings(Section):
         ideal=0.0,
         measured_by="motor_travel",
     )
+    soft_bounds: Annotated[float, BeforeValidator(_true_as_one)] = assumed(
+        0.0,
+        "Steps shrink in a straight line toward the stop ahead, and have lost this much there;"
+        " true is 1",
+        "share",
+        (0, 1),
+        ideal=0.0,
+    )
+    step_noise: float = assumed(
+        0.0, "Standard deviation of a motor's steps from pulse to pulse", "share", (0, 5), ideal=0.0
+    )
     backlash_deg: float = assumed(
         0.1, "Dead band in the gears, taken up on each reversal", "deg", (0, 360), ideal=0.0
     )
@@ -218,6 +237,22 @@ class PotentiometerSettings(Section):
     end_stops: bool = assumed(True, "The shaft halts at the ends of its travel", ideal=False)
     decay_per_s: float = assumed(
         0.0, "Rate at which each shaft creeps back toward zero", "1/s", (0, 1000), ideal=0.0
+    )
+    ageing_s: float = assumed(
+        0.0,
+        "Time on the shelf between training and the test, for decay and drift",
+        "s",
+        (0, 1e11),
+        ideal=0.0,
+    )
+    drift_exponent: float = assumed(
+        0.05,
+        "After t seconds there, a weight has shrunk by (1 + t) to this power",
+        within=(0, 1),
+        needs=[_AGEING],
+    )
+    drift_spread: float = assumed(
+        0.02, "Standard deviation of that power between devices", within=(0, 1), needs=[_AGEING]
     )
     wiper_loading: bool = assumed(
         True, "The summing resistor pulls the wiper toward zero", ideal=False
@@ -269,26 +304,22 @@ class Response(Section):
 
 
 class Measured(Section):
-    """Bench data as CSV, each file in place of the parametric part."""
+    """Bench data as a CSV file or, from Python, as arrays, each in place of the parametric part."""
 
-    motor_travel: Location | None = setting(
-        None, "Columns pulse_ms, up_deg, down_deg", status="measured"
+    motor_travel: BenchData | None = setting(
+        None, "Columns pulse_ms, up_deg, down_deg and perhaps angle_deg", status="measured"
     )
-    track: Location | None = setting(None, "Columns angle_deg, kohm", status="measured")
-    photocell: Location | None = setting(
+    track: BenchData | None = setting(None, "Columns angle_deg, kohm", status="measured")
+    photocell: BenchData | None = setting(
         None, "Columns lux, kohm", status="measured", needs=[ON_PICTURES]
     )
-    cell_gains: Location | None = setting(
+    cell_gains: BenchData | None = setting(
         None,
         "Columns cell, gain: conductance over the average cell's",
         status="measured",
         needs=[ON_PICTURES],
     )
-    motor_gains: Location | None = setting(
+    motor_gains: BenchData | None = setting(
         None, "Columns potentiometer, gain: speed over the average motor's", status="measured"
     )
-    r_offsets: Location | None = setting(None, "Columns r_unit, offset_v", status="measured")
-
-
-PARTLY_MEASURED = ("cell_gains", "motor_gains", "r_offsets")
-"""Devices that these files leave out are still drawn, so their spread may still count."""
+    r_offsets: BenchData | None = setting(None, "Columns r_unit, offset_v", status="measured")

@@ -13,7 +13,10 @@ from marki.settings.fields import Need, Section, Setup, setting, where
 Activation = Literal["threshold", "piecewise-linear", "logistic", "tanh", "linear"]
 Scaling = Literal["auto", "none", "standardise"]
 Normalisation = Literal[Scaling, "centre", "decorrelate", "equalise"]
-Row = Literal["ideal", "perceptron", "lms", "lms-full", "gradient-descent", "backprop"]
+Row = Literal[
+    "ideal", "ideal-tuned", "perceptron", "hardware-lms", "dialled-in",
+    "lms", "lms-full", "gradient-descent", "backprop",
+]  # fmt: skip
 
 _RAW = Need(
     'with learners.inputs = "columns", for none and standardise',
@@ -197,8 +200,13 @@ class Learners(Section):
         "a-units", "What they learn from: the hardware's activity, or a table's raw columns."
     )
     rows: list[Row] = setting(
-        ["ideal", "perceptron", "lms", "lms-full", "backprop"],
-        "What stands beside the hardware; lms-full appears only where it differs from lms",
+        [row for row in get_args(Row) if row != "gradient-descent"],
+        "What stands beside the hardware. A row that would repeat another is left out",
+    )
+    seeds: int = setting(
+        1,
+        "Repeat it all with so many seeds, for paired intervals",
+        within=(1, limits.COMPARED_SEEDS),
     )
     novikoff: bool = setting(True, "Set Novikoff's bound beside the perceptron's corrections.")
     perceptron: PerceptronSettings = Field(default_factory=PerceptronSettings)

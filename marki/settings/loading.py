@@ -108,14 +108,16 @@ def scenario_or_data(source: ScenarioSource) -> ScenarioSource:
 def note_tables_of_other_commands(overrides: Overrides | None, *tables: str) -> None:
     """One set of overrides may serve several commands, so these are not refused."""
     commands = {"learners": "compare", "sweep": "sweep"}
-    for table in sorted({key.split(".")[0] for key in by_dotted_key(overrides or {})} & {*tables}):
+    given = by_dotted_key(overrides or {})
+    unread = {*tables} - ({"learners"} if "training.dial_in" in given else set())
+    for table in sorted({key.split(".")[0] for key in given} & unread):
         logging.getLogger("marki").warning(f"Only marki {commands[table]} reads [{table}].")
 
 
 def files_named(source: ScenarioSource, scenario: Scenario) -> list[Path]:
     """The scenario's own file, and the files and folders that it names."""
     data, own = scenario.data, [Path(source)] if isinstance(source, str | Path) else []
-    named = [data.train, data.test, scenario.patchboard.file, *dict(scenario.measured).values()]
+    named = [data.train, data.test, *scenario.sheets.values()]
     return own + [path for path in named if path and path.name not in PAIR_FILES.values()]
 
 
@@ -232,6 +234,9 @@ def _tables_without(scenario: Scenario, keys: Iterable[str]) -> dict[str, Any]:
 
 def _plain(value: Any) -> Any:
     """numpy's numbers, arrays and tuples are what Python programs have at hand."""
+    names = getattr(getattr(value, "dtype", None), "names", None) or getattr(value, "columns", None)
+    if names is not None:  # a structured array, or a DataFrame
+        return {str(name): _plain(list(value[name])) for name in names}
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, Mapping):
         return {key: _plain(inner) for key, inner in value.items()}

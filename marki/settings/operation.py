@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from marki import limits
-from marki.settings.fields import ON_PICTURES, Need, Section, assumed, setting, where
+from marki.settings.fields import ON_PICTURES, Location, Need, Section, assumed, setting, where
 
 _CORRECTING = where("procedure", "error-correction")
 _NOT_CAPPED = Need(
@@ -13,14 +13,19 @@ _NOT_CAPPED = Need(
     lambda setup: ON_PICTURES.met(setup) or not setup.table.kind.endswith(("photocell", "lamp")),
 )
 
+LearnerOrFile = Annotated[
+    Annotated[str, Field(pattern=r"^[\w-]+$")] | Location, Field(union_mode="left_to_right")
+]
+
 
 class Training(Section):
     """What the operator does."""
 
-    procedure: Literal["error-correction", "forced", "spontaneous"] = setting(
+    procedure: Literal["error-correction", "forced", "spontaneous", "lms"] = setting(
         "error-correction",
         "error-correction reinforces after a wrong answer (the Rosenblatt rule); forced always"
-        " reinforces the right answer; spontaneous reinforces whatever the machine answers",
+        " reinforces the right answer; spontaneous reinforces whatever the machine answers; lms"
+        " drives each meter toward a target (Widrow and Hoff; never documented for the Mark I)",
         status="documented",
     )
     reinforcement: Literal["alpha", "gamma"] = assumed(
@@ -35,6 +40,11 @@ class Training(Section):
         "share of range_v",
         (0, 1),
         needs=[where("start", "random")],
+    )
+    dial_in: LearnerOrFile | None = assumed(
+        None,
+        "Weights for the motors to set before any training: those of lms, perceptron or"
+        " gradient-descent, of a variant of one, or in a CSV file",
     )
     epochs: int = setting(30, "Passes over the training slides, at most", within=(0, limits.EPOCHS))
     stop_when_clean: bool = setting(True, "Stop once the epochs pass without a correction")
@@ -71,6 +81,21 @@ class Training(Section):
         (0, 1e6),
         ideal=0.0,
         needs=[_CORRECTING],
+    )
+    lms_target_v: float | None = assumed(
+        None,
+        "What the meters should read, plus or minus. Unset: one that suits the machine's size",
+        "V",
+        (1e-3, 1e6),
+        needs=[where("procedure", "lms")],
+    )
+    lms_rate: float | None = assumed(
+        None,
+        "The step asked of each motor, per volt of its meter's error. Unset: as the software LMS"
+        " chooses it, falling from epoch to epoch",
+        gt=0,
+        le=1e6,
+        needs=[where("procedure", "lms")],
     )
     trainer_error_share: float = assumed(
         0.0,

@@ -1,11 +1,13 @@
 """A scenario: everything that decides a run."""
 
+from pathlib import Path
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from marki import limits
 from marki.errors import MarkiError
+from marki.settings.bench_data import as_text
 from marki.settings.data import Data
 from marki.settings.designer import Designer
 from marki.settings.fields import Section, setting
@@ -54,6 +56,24 @@ class Scenario(Section):
     learners: Learners = _section(Learners)
     sweep: SweepSettings = _section(SweepSettings)
     faults: list[Fault] = Field(default_factory=list, max_length=limits.FAULTS)
+
+    @field_validator("measured", mode="before")
+    @classmethod
+    def _as_text(cls, table: Any, info: ValidationInfo) -> Any:
+        travel_deg = getattr(info.data.get("potentiometers"), "travel_deg", 1.0)
+        if not isinstance(table, dict):
+            return table
+        return {part: as_text(part, given, travel_deg) for part, given in table.items()}
+
+    @property
+    def sheets(self) -> dict[str, Path]:
+        """The CSV files that describe the machine, by the setting that names each."""
+        named = {f"measured.{part}": value for part, value in self.measured}
+        named |= {
+            "patchboard.file": self.patchboard.file,
+            "training.dial_in": self.training.dial_in,
+        }
+        return {key: value for key, value in named.items() if isinstance(value, Path)}
 
     @property
     def crossbar(self) -> bool:

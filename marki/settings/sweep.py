@@ -104,7 +104,7 @@ def _inline_toml(value: Any) -> str:
 def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """TOML reads a key with dots and no quotes as tables within tables."""
     for key, inner in table.items():
-        if isinstance(inner, Mapping):
+        if isinstance(inner, Mapping) and not f"{prefix}{key}".startswith("measured."):
             yield from flattened(inner, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", inner
@@ -137,6 +137,7 @@ def _plain(key: str, value: Any, info: ValidationInfo) -> Any:
         return [_plain(key, inner, info) for inner in value]
     if isinstance(value, str | Path) and value:
         is_font = key.endswith("fonts") and _FONT_FILE.fullmatch(str(value))
-        is_file = is_font or _NAMES_A_FILE.fullmatch(key)
+        is_weights = key == "training.dial_in" and "." in str(value)
+        is_file = is_font or is_weights or _NAMES_A_FILE.fullmatch(key)
         return str(beside_scenario(Path(value), info) if is_file else value)
     return "" if value is None else value

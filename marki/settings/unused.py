@@ -78,6 +78,7 @@ def _tables(scenario: Scenario) -> Iterator[tuple[str, Section, list[Section]]]:
         yield f"faults.{number}", fault, [fault]
     learners, variants = scenario.learners, dict(scenario.learners.named_variants())
     rules = {row.removesuffix("-full").replace("-", "_") for row in learners.rows}
+    rules |= {"lms"} if "dialled_in" in rules else set()
     for rule, named in learners.variants:
         own = [getattr(learners, rule)] if rule in rules else []
         yield f"learners.{rule}", getattr(learners, rule), own + [variants[name] for name in named]

@@ -1,6 +1,9 @@
-"""The operator's pulses: how long they are in each epoch, and what they ask of a motor."""
+"""The operator's schedule: each epoch's slides and pulses, and what those ask of a motor."""
 
-from marki.common.arrays import Floats
+import numpy as np
+
+from marki.common.arrays import Floats, Ints
+from marki.common.random_streams import stream
 from marki.hardware.device import UV_PER_V
 from marki.hardware.motors import travel
 from marki.hardware.parts import Parts
@@ -10,6 +13,19 @@ from marki.settings.scenario import Scenario
 
 _USUAL_PULSE_MS, _USUAL_FINAL_SHARE = 500.0, 0.03
 _LONGEST_MS = 6e5
+
+
+def lessons(scenario: Scenario, labels: Ints, classes: int, epoch: int) -> tuple[Ints, Ints]:
+    """An epoch's slides in the order shown, and the class that the trainer takes each for."""
+    training, order = scenario.training, np.arange(len(labels))
+    if training.shuffle:
+        stream(scenario.seed, "slide order", epoch).shuffle(order)
+    taught = labels[order]
+    if training.trainer_error_share and classes > 1:
+        chance = stream(scenario.seed, "trainer", epoch)
+        errs = chance.random(len(order)) < training.trainer_error_share
+        taught = (taught + errs * chance.integers(1, classes, len(order))) % classes
+    return order, taught
 
 
 def suited_pulses(scenario: Scenario, up_curve: Floats, down_curve: Floats) -> tuple[float, float]:

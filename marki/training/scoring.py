@@ -46,13 +46,13 @@ def look(
     widths = len(simulation.parts.cell_gain) if lit else 0, a_units if activity else 0
     patterns = (np.empty((len(light), -(-width // 8)), np.uint8) for width in widths)
     readings = Readings(np.empty((len(light), r_units)), *patterns)
-    for rows, piece in _pieces(simulation, light, settled, *widths):
+    for rows, piece in pieces(simulation, light, settled, *widths):
         for column, part in zip(readings, piece, strict=True):
             column[rows] = part
     return readings
 
 
-def _pieces(
+def pieces(
     simulation: Simulation, light: Bytes, settled: bool = False, cells: int = 0, a_units: int = 0
 ) -> Iterator[tuple[Ints, Readings]]:
     """The same a few slides at a time, with their numbers, so that memory stays flat."""
@@ -75,7 +75,7 @@ def examine(
     """The machine's answers at the training exposure. Any array that is given is filled in too."""
     order, answers = [], []
     a_units = 0 if activity is None else len(simulation.parts.board.threshold)
-    for rows, piece in _pieces(simulation, slides.light, a_units=a_units):
+    for rows, piece in pieces(simulation, slides.light, a_units=a_units):
         order.append(rows)
         answers.append(Answers.of(piece.meter_v, simulation.parts.code, slides.labels[rows]))
         for whole, part in ((meter_v, piece.meter_v), (activity, piece.activity)):

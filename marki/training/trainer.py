@@ -6,18 +6,19 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from marki.common.arrays import Array, Ints, expect
-from marki.common.random_streams import stream
 from marki.hardware.faults import late_faults, timed_faults
-from marki.hardware.journal import Entry
+from marki.hardware.journal import DialIn, Entry
 from marki.hardware.parts import Parts
-from marki.hardware.rules import Procedure
+from marki.hardware.rules import LmsRule, Procedure
 from marki.hardware.simulation import Simulation, Steps
 from marki.hardware.tape import Tape, new_tape
 from marki.records.log import Log
 from marki.records.recorder import Recorder
 from marki.settings.scenario import Scenario
 from marki.stimuli.slides import Stimuli
-from marki.training.schedule import pulse_us
+from marki.training.dial_in import with_weights_to_dial
+from marki.training.lms import lms_rule, most_firing
+from marki.training.schedule import lessons, pulse_us
 from marki.training.scoring import examine
 
 TALLIES = ("presentations", "corrections", "right_by_meters", "right_by_lamps", "end_us")
@@ -25,19 +26,6 @@ TALLIES = ("presentations", "corrections", "right_by_meters", "right_by_lamps", 
 # A tape is short enough that progress, Ctrl-C and checkpoints never wait long for it.
 _DEVICES_PER_TAPE = 2**27
 _ROWS_PER_TAPE = 2**14
-
-
-def lessons(scenario: Scenario, labels: Ints, classes: int, epoch: int) -> tuple[Ints, Ints]:
-    """An epoch's slides in the order shown, and the class that the trainer takes each for."""
-    training, order = scenario.training, np.arange(len(labels))
-    if training.shuffle:
-        stream(scenario.seed, "slide order", epoch).shuffle(order)
-    taught = labels[order]
-    if training.trainer_error_share and classes > 1:
-        chance = stream(scenario.seed, "trainer", epoch)
-        errs = chance.random(len(order)) < training.trainer_error_share
-        taught = (taught + errs * chance.integers(1, classes, len(order))) % classes
-    return order, taught
 
 
 class Trainer:
@@ -58,12 +46,18 @@ class Trainer:
         keep_activity: bool = False,
     ) -> None:
         self.scenario, self.stimuli, self.keep_activity = scenario, stimuli, keep_activity
+        if journal is None:
+            parts = with_weights_to_dial(parts, scenario, stimuli)
+            dialling = (
+                [DialIn.of(0, parts.dial_v, pulse_us(scenario, parts))] if parts.dial_v.size else []
+            )
+            journal = sorted(timed_faults(scenario, parts) + dialling, key=lambda one: one.time_us)
         self.simulation = Simulation(
             scenario,
             parts,
             on_switches=stimuli.recipe.on_switches,
             state=stored,
-            journal=timed_faults(scenario, parts) if journal is None else journal,
+            journal=journal,
         )
         self.simulation.load(stimuli.train.light)
         self.recorder: Recorder | None = None
@@ -73,6 +67,7 @@ class Trainer:
         self.has_ended = False  # some course has, so the faults that wait for that are in
         self.wall_s = self._testing_s = 0.0
         self._lessons: tuple[int, Ints, Ints] | None = None
+        self._most_firing: tuple[Stimuli, int] | None = None
         if stored and "epochs" in stored:
             self._restore(stored)
         self.simulation.copy().play(self.new_tape(np.arange(0)))  # compiles, off the stopwatch
@@ -132,8 +127,15 @@ class Trainer:
             taught=taught,
             procedure=Procedure.named(procedure),
             pulse_us=pulse_us(self.scenario, self.parts, epoch),
+            lms=self._lms_rule(epoch) if procedure == "lms" else LmsRule(),
             a_units=a_units if self.keep_activity else 0,
         )
+
+    def _lms_rule(self, epoch: int) -> LmsRule:
+        if not self._most_firing or self._most_firing[0] is not self.stimuli:
+            self._most_firing = self.stimuli, most_firing(self.scenario, self.stimuli, self.parts)
+        shown = epoch * len(self.stimuli.train)
+        return lms_rule(self.scenario, self.parts, epoch, 1 / self._most_firing[1], shown)
 
     def next_tape(self, most: float = np.inf) -> Tape:
         """The next presentations, all from one epoch."""
@@ -171,6 +173,7 @@ class Trainer:
     def ending(self) -> Steps:
         """Break what is to break once training is over."""
         simulation = self.simulation
+        yield from simulation.ready()
         late = (
             [] if self.has_ended else late_faults(self.scenario, self.parts, simulation.now_us + 1)
         )

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, PercentFormatter
 
 from marki.common.arrays import Array
-from marki.experiments.compare.rows import ComparedRow
 from marki.experiments.compare.together import TrainedTogether
+from marki.training.software import ComparedRow
 from marki.views.style import Plot, new_figure, plain_numbers, shortened
 
 _RUNAWAY = 1e12  # weights of a learner that diverged can be too large for any axis

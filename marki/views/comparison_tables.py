@@ -25,6 +25,14 @@ def score_table(rows: list[dict[str, Any]]) -> list[list[str]]:
     ]
 
 
+def machine_table(rows: list[dict[str, Any]]) -> list[list[str]]:
+    return [["Machine", "Pulses", "Machine time"]] + [
+        [row["name"], f"{row['pulses']:9,}", duration(row["machine_time_s"])]
+        for row in rows
+        if "pulses" in row
+    ]
+
+
 def bound_table(findings: list[dict[str, Any]]) -> list[list[str]]:
     def bound(found: dict[str, Any]) -> str:
         if found["separable"] is None:

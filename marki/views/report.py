@@ -13,6 +13,7 @@ from marki.hardware.parts import Parts
 from marki.settings.catalogue import Setting, catalogue
 from marki.settings.scenario import Scenario
 from marki.training.schedule import suited_pulses
+from marki.views.device import is_special, plot_device
 from marki.views.learning import draw_learning
 from marki.views.notebook import fragment
 from marki.views.pages import render_page
@@ -48,6 +49,7 @@ def report_page(
         outcome=outcome,
         epochs=_epoch_table(outcome),
         weights=weights,
+        device=plot_device(folder.scenario, folder.parts) if is_special(folder.scenario) else None,
         exhibits=ReportPictures(outcome),
         recipe=folder.recipe,
         manifest=folder.manifest,

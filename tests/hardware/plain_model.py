@@ -30,7 +30,8 @@ class Wire:
 
 
 class PlainMachine:
-    def __init__(self, scenario, parts):
+    def __init__(self, scenario, parts, law=None):
+        self.law = law
         self.scenario, self.parts, self.env = scenario, parts, simpy.Environment()
         env, board = self.env, parts.board
         cells, units = range(board.side**2), range(len(board.threshold))
@@ -109,23 +110,46 @@ class PlainMachine:
             total = sum(sign for lit, pulled, sign in leads if lit.value and not pulled.value)
             self.a_units[unit].set_after(delay_us, bool(total >= board.threshold[unit]))
 
+    def degrees(self, angle_deg, pulse_ms, up):
+        """From the lower stop, as the settings or a user's `law` have it."""
+        pots = self.scenario.potentiometers
+        if self.law:
+            degrees = self.law(angle_deg, pulse_ms, up)
+        else:
+            speed = pots.speed_deg_per_s * (1 if up else pots.down_speed_ratio)
+            degrees = speed * max(pulse_ms - pots.start_lag_ms, 0) / 1000
+        room = 1 - angle_deg / pots.travel_deg if up else angle_deg / pots.travel_deg
+        return degrees * (1 - pots.soft_bounds + 2 * pots.soft_bounds * room)
+
     def motor(self, unit):
         pots, drive, gear_deg = self.scenario.potentiometers, self.drive[unit], 0.0
         while True:
             yield drive.changed
-            running_us = self.env.now + round(1000 * pots.start_lag_ms)
-            while direction := drive.value:
+            began_us, angle_deg = self.env.now, self.shaft_deg[unit] + pots.travel_deg / 2
+            sigma = math.sqrt(math.log(1 + pots.step_noise**2))
+            luck = self.noise("step", len(self.readings) - 1, sigma, unit + 1)[unit]
+            gain = self.parts.motor_gain[unit] * math.exp(luck - sigma**2 / 2)
+            while supply := drive.value:
                 since_us, seized = self.env.now, self.seized[unit].value
                 yield drive.changed | self.seized[unit].changed
-                seconds = 0 if seized else max(self.env.now - max(since_us, running_us), 0) / 1e6
-                speed = pots.speed_deg_per_s * self.parts.motor_gain[unit]
-                gear_deg += seconds * speed * (1 if direction > 0 else -pots.down_speed_ratio)
+                before, after = (
+                    self.degrees(angle_deg, (at_us - began_us) / 1000, supply > 0)
+                    for at_us in (since_us, self.env.now)
+                )
+                gear_deg += 0 if seized else supply * gain * (after - before)
                 if (push_deg := abs(gear_deg) - pots.backlash_deg / 2) > 0:
-                    gear_deg -= direction * push_deg
-                    shaft_deg = self.shaft_deg[unit] + direction * push_deg
+                    gear_deg -= math.copysign(push_deg, supply)
+                    shaft_deg = self.shaft_deg[unit] + math.copysign(push_deg, supply)
                     self.shaft_deg[unit] = max(
                         -pots.travel_deg / 2, min(pots.travel_deg / 2, shaft_deg)
                     )
+
+    def age(self):
+        pots = self.scenario.potentiometers
+        spreads = self.noise("drift", 0, pots.drift_spread, len(self.shaft_deg))
+        for unit, spread in enumerate(spreads):
+            if not self.seized[unit].value:
+                self.shaft_deg[unit] /= (1 + pots.ageing_s) ** max(pots.drift_exponent + spread, 0)
 
     def wiper_v(self, unit):
         """By Millman's theorem, for the two halves of the track and the summing resistor."""
@@ -141,7 +165,8 @@ class PlainMachine:
         )
 
     def noise(self, name, presentation, rms, count):
-        key = noise_key(self.scenario.seed, name)
+        drawn = name.endswith("noise")
+        key = noise_key(self.scenario.seed, name) if drawn else self.parts.noise_key(name)
         with np.errstate(over="ignore"):
             return np.array([noise(key, presentation, unit, rms) for unit in range(count)])
 
@@ -169,6 +194,14 @@ class PlainMachine:
 
             wanted = np.where(word, 1, -1)
             correction = wanted * (wanted * meter_v < scenario.training.margin_v)
+            if scenario.training.procedure == "lms":
+                training, pots = scenario.training, scenario.potentiometers
+                step_v = training.lms_rate * (wanted * training.lms_target_v - meter_v)
+                needed_us = (
+                    1e6 * step_v / (2 * pots.range_v) * pots.travel_deg / pots.speed_deg_per_s
+                )
+                pulse_us = max(pulse_us, math.ceil(abs(needed_us).max()))
+                correction = needed_us / pulse_us
             if correction.any():
                 for unit in firing:
                     self.drive[unit].set(correction[r_of[unit]])
@@ -191,3 +224,4 @@ class PlainMachine:
                         round((fault.at_s + fault.for_s) * 1e6), False
                     )
         self.env.run(self.env.process(self.operator(lessons)))
+        self.age()

@@ -5,6 +5,7 @@ import pytest
 
 from marki.analysis.waveforms import Waveforms
 from marki.records.log import Log
+from marki.training.schedule import pulse_us
 from tests.hardware.plain_model import PlainMachine
 from tests.hardware.workbench import speckles, trainer_for
 
@@ -22,11 +23,33 @@ SMALL = {
 }
 
 
+def law(angle_deg, pulse_ms, up):
+    """It bends only at lengths and angles at which functions are sampled."""
+    return max(pulse_ms - 10, 0) * (1.4 - abs(angle_deg - 100) / 200 if up else angle_deg / 200)
+
+
 CASES = {
     "settled": {"training.exposure_ms": 200},
     "hurried": {"training.exposure_ms": 45},
     "in-transit": {"training.exposure_ms": 10},
     "odd-turns": {"training.exposure_ms": 200, "potentiometers.wire_turns": 7},
+    "soft-noisy-aged": {
+        "training.exposure_ms": 200,
+        "potentiometers.soft_bounds": 0.4,
+        "potentiometers.step_noise": 0.3,
+        "potentiometers.ageing_s": 20,
+    },
+    "own-law": {
+        "training.exposure_ms": 200,
+        "potentiometers": {"backlash_deg": 8},
+        "measured.motor_travel": law,
+    },
+    "lms": {
+        "training": {"epochs": 4, "pulse_ms": 90, "final_pulse_share": 1, "exposure_ms": 200},
+        "training.procedure": "lms",
+        "training.lms_target_v": 25,
+        "training.lms_rate": 0.3,
+    },
 }
 
 
@@ -38,12 +61,16 @@ def both(request):
 
     banks = new_trainer()
     tapes = list(banks.tapes())
+    banks.train()
     code = banks.parts.code
     log = Log.joined([Log.of(tape, code, last=6 * n) for n, tape in enumerate(tapes, 1)])
-    plain = PlainMachine(banks.scenario, banks.parts)
+    plain = PlainMachine(
+        banks.scenario, banks.parts, CASES[request.param].get("measured.motor_travel")
+    )
     light = banks.stimuli.train.light
-    plain.train(zip(light[log.slide], code[log.taught], log.pulse_us.tolist(), strict=True))
-    waveforms = Waveforms(new_trainer().simulation, log, banks.simulation.now_us, "012")
+    pulses_us = [pulse_us(banks.scenario, banks.parts, number // 6) for number in range(len(log))]
+    plain.train(zip(light[log.slide], code[log.taught], pulses_us, strict=True))
+    waveforms = Waveforms(new_trainer().simulation, log, banks.epochs[-1][-1], "012")
     return banks, tapes, list(waveforms), plain
 
 

@@ -89,7 +89,8 @@ def test_every_imperfection_matters_by_default_and_can_be_switched_off_alone(key
         meters = np.concatenate([tape.meter_v for tape in tapes])
         return meters.tobytes(), trainer.simulation.banks.cells.siemens_by_level.tobytes()
 
-    assert (outcome({key: off}) == outcome({})) == (key == "potentiometers.decay_per_s")
+    off_by_default = ("decay_per_s", "soft_bounds", "step_noise", "ageing_s")
+    assert (outcome({key: off}) == outcome({})) == key.endswith(off_by_default)
 
 
 def test_each_epoch_shows_every_slide_in_a_new_order_unless_told_not_to():

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from marki.analysis.device import pulse_train
 from marki.hardware.rules import Procedure
 from marki.hardware.tape import new_tape
 from tests.hardware.workbench import PERFECT, speckles, stimuli_of, trainer_for
@@ -133,3 +134,31 @@ def test_gamma_keeps_the_sum_of_each_r_units_own_weights_at_zero():
     weights_v = trainer.simulation.weights_v
     assert np.abs(weights_v).max() > 0.2
     assert np.bincount(trainer.parts.ends[1], weights_v) == pytest.approx([0] * 3, abs=1e-3)
+
+
+@pytest.mark.parametrize("softness", [True, 0.5])
+def test_soft_bounds_follow_their_closed_form(softness):
+    trainer = trainer_for(speckles(2, 12), PERFECT | {"potentiometers.soft_bounds": softness})
+    x = pulse_train(trainer.scenario, trainer.parts, 500_000, count=80) / 150 - 1
+    left, limit = (1 - 0.02 * softness) ** np.arange(81), 1 / softness
+    up = limit - (limit + 1) * left
+    assert x == pytest.approx(np.append(up, -limit + (up[-1] + limit) * left[1:]), abs=1e-5)
+
+
+@pytest.mark.parametrize("spread", [0.1, 1.0])
+def test_step_noise_has_the_stated_spread_and_leaves_the_mean(spread):
+    trainer = trainer_for(speckles(2, 12), PERFECT | {"potentiometers.step_noise": spread})
+    steps = (
+        np.diff(pulse_train(trainer.scenario, trainer.parts, 1000, count=10_000))[:10_000] / 0.006
+    )
+    assert steps.min() > 0
+    assert (steps.mean(), steps.std()) == pytest.approx((1, spread), rel=0.08)
+
+
+def test_ageing_shrinks_each_weight_by_its_own_power_after_training():
+    settings = PERFECT | {"training": {"start": "random", "start_spread": 1, "epochs": 0}}
+    trainer = trainer_for(speckles(2, 20), settings | {"potentiometers.ageing_s": 1e6})
+    before_v = trainer.simulation.weights_v
+    trainer.train()
+    powers = np.log(before_v / trainer.simulation.weights_v) / np.log(1 + 1e6)
+    assert (powers.mean(), powers.std()) == pytest.approx((0.05, 0.02), rel=0.08)

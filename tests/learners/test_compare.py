@@ -10,12 +10,12 @@ import marki
 from marki.cli import main
 from marki.common.bundled import ASSETS
 from marki.experiments.compare import novikoff
-from marki.experiments.compare.rows import seen_by
 from marki.learners.learner import Learner
 from marki.settings.catalogue import imperfections
 from marki.settings.loading import load_scenario
 from marki.settings.stored import to_toml
 from marki.training.building import build_parts, stimuli_for
+from marki.training.software import seen_by
 from marki.training.trainer import Trainer
 
 LETTERS = {
@@ -32,7 +32,8 @@ def without_times(comparison):
 
 def test_the_rows_and_their_weights():
     rows = marki.compare(NOISY).rows
-    weights = {"hardware": 512, "ideal": 512, "perceptron": 512, "lms": 512, "lms-full": 5 * 512}
+    same = ("ideal", "ideal-tuned", "perceptron", "hardware", "hardware-lms", "dialled-in", "lms")
+    weights = dict.fromkeys(same, 512) | {"lms-full": 5 * 512}
     assert {name: row["weights"] for name, row in rows.items()} == weights | {
         "backprop": 513 * 8 + 9 * 5
     }

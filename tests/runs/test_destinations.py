@@ -154,7 +154,7 @@ def test_an_interrupted_comparison_does_not_pass_for_finished(tmp_path, monkeypa
         marki.load_run(tmp_path)
     marki.resume(tmp_path)
     stored = json.loads((tmp_path / "comparison.json").read_text())
-    assert [row["name"] for row in stored["learners"]] == ["hardware", "perceptron"]
+    assert [row["name"] for row in stored["learners"]] == ["perceptron", "hardware"]
 
 
 def test_a_folder_has_one_writer(tmp_path):

@@ -40,6 +40,12 @@ CHANGED = {
     "patchboard.association_units": 64,
     "patchboard.window_cells": 3,
     "potentiometers.decay_per_s": 0.01,
+    "potentiometers.soft_bounds": 0.5,
+    "potentiometers.step_noise": 0.5,
+    "potentiometers.ageing_s": 100,
+    "training.dial_in": "perceptron",
+    "training.lms_target_v": 9,
+    "training.lms_rate": 0.001,
     "response.separated_lamps": 6,
     "s_units.threshold": 0.7,
     "training.exposure_ms": 45,
@@ -71,6 +77,7 @@ def everything_about(scenario, overrides):
     trainer, digest = Trainer(scenario, stimuli, build_parts(scenario, stimuli)), hashlib.sha256()
     for tape in trainer.tapes():
         digest.update(tape.meter_v.tobytes() + tape.start_us.tobytes())
+    trainer.train()
     if not stimuli.recipe.on_switches:
         digest.update(trainer.simulation.snapshot().cell_v.tobytes())
     digest.update(trainer.simulation.state()["pots.shaft_uv"].tobytes())
@@ -103,6 +110,7 @@ def changes(scenario, files):
         {},
         {"machine.ideal": True},
         {"training.procedure": "spontaneous"},
+        {"training": {"procedure": "lms", "lms_target_v": 40}, "potentiometers.ageing_s": 5},
         {"patchboard.wiring": "one-to-one", "machine.preset": "crossbar"},
         {"patchboard.wiring": "designed", "designer.effort": 0.002},
         {"potentiometers": {"wire_wound": False, "wiper_loading": False}},

@@ -135,13 +135,15 @@ def test_a_bundled_scenario_explains_itself_and_survives_being_written_out(name)
     assert load_scenario(tomllib.loads(to_toml(scenario))).model_dump() == scenario.model_dump()
 
 
-def test_only_decay_is_off_by_default_and_ideal_switches_all_off():
+def test_few_are_off_by_default_and_ideal_switches_all_off():
     default, ideal = load_scenario({}), load_scenario({"machine": {"ideal": True}})
     for key, off in imperfections().items():
         setting = catalogue()[key]
         assert setting.status
         assert setting.value_in(ideal) == off
-        assert (setting.value_in(default) == off) == (key == "potentiometers.decay_per_s")
+        assert (setting.value_in(default) == off) == key.endswith(
+            ("decay_per_s", "soft_bounds", "step_noise", "ageing_s")
+        )
 
 
 def test_a_changed_value_is_no_longer_history():

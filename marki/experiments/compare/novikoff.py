@@ -6,9 +6,9 @@ import numpy as np
 
 from marki.common.arrays import Floats, Ints
 from marki.common.progress import Progress
-from marki.experiments.compare.rows import PerceptronRow
 from marki.learners.examples import Examples
 from marki.theory.novikoff import Separation, separation
+from marki.training.software import PerceptronRow
 
 _MOST_ROWS, _MOST_BYTES = 2**16, 2**26
 _WORK, _WORK_IN_ALL = 5e10, 3e11  # for one R-unit, and for them all: some seconds

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from marki.common.arrays import Floats, Ints
-from marki.experiments.compare.rows import SoftwareRow
 from marki.experiments.compare.together import TrainedTogether
 from marki.hardware.codes import nearest_class
 from marki.learners.examples import Examples
 from marki.stimuli import Slides, prepare
+from marki.training.software import SoftwareRow
 
 # Corrections after which a boundary is drawn: those of Mozharovskyi's lecture, and some more.
 _SHOWN = (0, 1, 10, 100, 500)

@@ -4,29 +4,29 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from marki import limits
 from marki.analysis.conclusion import conclude
 from marki.common.progress import Progress, unwatched
 from marki.errors import MarkiError
+from marki.experiments.compare.machines import MachineRow, dialled_in, other_machines
 from marki.experiments.compare.novikoff import NovikoffCheck
-from marki.experiments.compare.rows import (
-    ComparedRow,
-    MachineRow,
-    PerceptronRow,
-    Seen,
-    SoftwareRow,
-    seen_by,
-    software_rows,
-)
+from marki.experiments.compare.steps import conclusion, gain_on_slides, in_order, over_seeds, steps
 from marki.hardware.parts import Parts
 from marki.learners.trace import next_round_number
 from marki.records.folder import RunFolder
 from marki.records.recorder import Recorder
-from marki.settings.catalogue import imperfections
 from marki.settings.loading import overridden
 from marki.settings.scenario import Scenario
 from marki.stimuli.slides import Slides, Stimuli
-from marki.training.building import parts_around
+from marki.training.building import build_parts
+from marki.training.software import (
+    ComparedRow,
+    PerceptronRow,
+    Seen,
+    SoftwareRow,
+    check_activity,
+    seen_by,
+    software_rows,
+)
 from marki.training.trainer import Trainer
 
 
@@ -40,9 +40,7 @@ class TrainedTogether:
         self.watched = stimuli.test or stimuli.train  # the slides behind the learning curves
         trainer = Trainer(scenario, stimuli, parts, keep_activity=not self.raw)
         self.hardware = MachineRow("hardware", trainer)
-        self.machines = [self.hardware]
-        if "ideal" in scenario.learners.rows:
-            self.machines.append(MachineRow("ideal", _ideal_trainer(scenario, stimuli, parts)))
+        self.machines = [self.hardware, *other_machines(trainer)]
         self._latest = self.see(self.hardware, stimuli.train).examples  # a row per slide
         self.software = software_rows(scenario, parts, self._latest)
         perceptrons = [one for one in self.software if isinstance(one, PerceptronRow)]
@@ -52,15 +50,17 @@ class TrainedTogether:
 
     @property
     def compared(self) -> list[ComparedRow]:
-        return [*self.machines, *self.software]
+        return in_order([*self.machines, *self.software], raw=self.raw)
 
     def train(self, folder: RunFolder, progress: Progress = unwatched) -> dict[str, Any]:
-        """The software learns each epoch as the hardware sees it, and then goes on alone.
-
-        `folder` becomes the hardware's ordinary run, but for the summary, which is returned.
-        """
+        """`folder` becomes the hardware's ordinary run, but for the summary, which is returned."""
         trainer = self.hardware.trainer
         trainer.recorder = Recorder(folder, trainer.simulation)
+        self._train(progress)
+        return conclude(trainer)
+
+    def _train(self, progress: Progress = unwatched) -> None:
+        """The software learns each epoch as the hardware sees it, and then goes on alone."""
         most = self.scenario.training.epochs
         for epoch in self._epochs(self.hardware):
             learning = [one for one in self.software if not one.learner.verdict]
@@ -79,31 +79,66 @@ class TrainedTogether:
                 if _plotted(len(learner.errors), digits=1):
                     row.extend_curve(seen)
                 progress(f"Training {row.name}", len(learner.errors), learner.epoch_limit)
+        lms = next((row for row in self.software if row.name == "lms" and not self.raw), None)
+        if "dialled-in" in self.scenario.learners.rows and not (lms and lms.diverged):
+            self.machines.append(dialled_in(self.hardware.trainer, lms))
 
-        for ideal in self.machines[1:]:
-            for epoch in self._epochs(ideal):
-                if _plotted(epoch):
-                    ideal.extend_curve(self.see(ideal, self.watched))
-                progress("Training the ideal machine", epoch, most)
-        trainer.train()
-        return conclude(trainer)
+        for other in self.machines[1:]:
+            for epoch in self._epochs(other):
+                if _plotted(epoch, digits=1):
+                    other.extend_curve(self.see(other, self.watched))
+                progress(f"Training {other.name}", epoch, most)
+        for machine in self.machines:
+            machine.trainer.train()
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Score everyone. The software is scored on what the hardware sees at its own test."""
+        figures, right = {}, {}
+        for machine in self.machines:
+            followers = self.software if machine is self.hardware else []
+            train, test = (
+                self.see(machine, slides) if slides else None
+                for slides in (self.stimuli.train, self.stimuli.test)
+            )
+            for row in (machine, *followers):
+                figures[row.name] = _figures(row, train, test)
+                if (seen := test or train) and not row.diverged:
+                    row.extend_curve(seen)
+                    right[row.name] = row.answers(seen).answer == self.watched.labels
+        rows = []
+        for row, step in zip(self.compared, steps(self.compared, self.scenario), strict=True):
+            gain = gain_on_slides(right.get(row.name), right.get(step["against"]))
+            rows.append(figures[row.name] | step | gain)
+        return rows
 
     def summary(self, progress: Progress = unwatched) -> dict[str, Any]:
-        """Score everyone. The software is scored on what the hardware sees at its own test."""
-        rows = []
-        for machine in self.machines:
-            train = self.see(machine, self.stimuli.train)
-            test = self.see(machine, self.stimuli.test) if self.stimuli.test else None
-            followers = self.software if machine is self.hardware else []
-            rows += [_figures(row, train, test) for row in (machine, *followers)]
-        names = [row.name for row in self.compared]
+        """With more seeds, the gains are of all the seeds, and the rest is of the first."""
+        rows, seeds = self.rows(), self.scenario.learners.seeds
+        measure = "test_accuracy" if self.stimuli.test else "train_accuracy"
+        if seeds > 1:
+            repeats = [rows, *self._repeats(progress)]
+            rows = [
+                row | more for row, more in zip(rows, over_seeds(repeats, measure), strict=True)
+            ]
         return {
             "title": self.scenario.title,
             "classes": self.stimuli.recipe.classes,
             "inputs": self.scenario.learners.inputs,
-            "learners": sorted(rows, key=lambda row: names.index(row["name"])),
+            "seeds": seeds,
+            "conclusion": "\n".join(conclusion(rows, measure, seeds)),
+            "learners": rows,
             "novikoff": self._novikoff.findings(progress) if self._novikoff else [],
         }
+
+    def _repeats(self, progress: Progress) -> Iterator[list[dict[str, Any]]]:
+        scenario = self.scenario
+        for done in range(1, scenario.learners.seeds):
+            progress("Further seeds", done, scenario.learners.seeds)
+            changes = {"seed": (scenario.seed + done) % 2**63, "learners.novikoff": False}
+            other = overridden(scenario, changes)
+            again = TrainedTogether(other, self.stimuli, build_parts(other, self.stimuli))
+            again._train()
+            yield again.rows()
 
     def _epochs(self, machine: MachineRow) -> Iterator[int]:
         """Train a machine, pausing after each epoch with any activity it kept in `_latest`."""
@@ -136,29 +171,14 @@ def _check(scenario: Scenario, stimuli: Stimuli, parts: Parts) -> None:
                 'patchboard.wiring = "one-to-one" gives the learners the retina as it is.'
             )
         return
-    slides, a_units = max(len(stimuli.train), len(stimuli.test or ())), parts.wired.shape[1]
-    if slides * a_units > 8 * limits.ACTIVITY_BYTES:
-        raise MarkiError(
-            f"The activity of {a_units:,} A-units on {slides:,} slides takes more than "
-            f"{limits.ACTIVITY_BYTES:,} bytes. Use fewer A-units, or set data.train_per_class."
-        )
-
-
-def _ideal_trainer(scenario: Scenario, stimuli: Stimuli, parts: Parts) -> Trainer:
-    """The same board and slides, with no imperfection and no fault."""
-    off = imperfections() | {f"measured.{part}": None for part, _ in scenario.measured}
-    ideal = overridden(scenario, off | {"faults": []})
-    trainer = Trainer(ideal, stimuli, parts_around(ideal, parts.board, parts.code))
-    trainer.simulation.attach_probe(scenario.simulation.trace_values)
-    return trainer
+    check_activity(stimuli, parts)
 
 
 def _plotted(epoch: int, digits: int = 2) -> bool:
     return next_round_number(epoch - 1, digits) == epoch
 
 
-def _figures(row: ComparedRow, train: Seen, test: Seen | None) -> dict[str, Any]:
-    row.extend_curve(test or train)
+def _figures(row: ComparedRow, train: Seen | None, test: Seen | None) -> dict[str, Any]:
     figures: dict[str, Any] = {"name": row.name, "rule": row.rule}
     for name, seen in (("train", train), ("test", test)):
         figures[f"{name}_accuracy"], figures[f"{name}_lamp_accuracy"] = row.accuracies(seen)

@@ -20,6 +20,7 @@ from marki.settings.scenario import Scenario
 from marki.stimuli import Stimuli, vary
 from marki.training.building import parts_around, wire_board
 from marki.training.checkpoints import train_on_record
+from marki.training.dial_in import with_weights_to_dial
 from marki.training.scoring import score
 from marki.training.trainer import Trainer
 
@@ -95,6 +96,7 @@ def design(batch: Batch, inputs: Inputs) -> Wiring | None:
 
 def _run(scenario: Scenario, stimuli: Stimuli, batch: Batch, out: Path) -> Outcome:
     parts = parts_around(scenario, *(batch.wiring or wire_board(scenario, stimuli)))
+    parts = with_weights_to_dial(parts, scenario, stimuli)
     of_a_learner = scenario.sweep.learner not in (None, "hardware")
     if not (of_a_learner or batch.keep_runs):
         (trainer := Trainer(scenario, stimuli, parts)).train()

@@ -15,7 +15,7 @@ from marki.common.sheets import sheet_bytes
 from marki.errors import MarkiError
 from marki.experiments.sweep.ablation import ablation
 from marki.experiments.sweep.learners import with_one_learner
-from marki.records.bench import fitted_motor
+from marki.records.bench_motor import fitted_motor
 from marki.settings.catalogue import imperfections
 from marki.settings.loading import overridden
 from marki.settings.scenario import Scenario
@@ -132,7 +132,7 @@ def point_digest(varied: Scenario, inputs: str) -> str:
     """The same for every way of writing the same machine."""
     files = {"data": {"train", "test"}}  # known by what they hold, wherever they are
     tables = varied.model_dump(mode="json", exclude={"title": True, **files})
-    if not varied.sweep.learner:
+    if not (varied.sweep.learner or varied.training.dial_in):
         del tables["learners"]
     pulses = suited_pulses(varied, *fitted_motor(varied))
     tables["training"] |= dict(zip(("pulse_ms", "final_pulse_share"), pulses, strict=True))
@@ -172,9 +172,7 @@ class _Reader:
 
     def read(self, scenario: Scenario) -> str:
         """Add the scenario's inputs, and return their digest."""
-        paths = {f"measured.{part}": path for part, path in scenario.measured}
-        paths["patchboard.file"] = scenario.patchboard.file
-        files = {key: self._file(path) for key, path in paths.items() if path}
+        files = {key: self._file(path) for key, path in scenario.sheets.items()}
         slides_digest, clean = self._slides(scenario)
         digest = _digest(slides_digest.encode(), *map(str.encode, files), *files.values())
         self.inputs.setdefault(digest, Inputs(clean, files))

@@ -1,12 +1,15 @@
-"""The rows of a comparison: machines and software learners, made to answer in one way."""
+"""The software learners as a scenario asks for them, learning from what a machine sees."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from marki import limits
 from marki.common.arrays import Array, Bools
+from marki.errors import MarkiError
 from marki.hardware.codes import Answers
 from marki.hardware.device import UV_PER_V
 from marki.hardware.parts import Parts
@@ -25,10 +28,9 @@ from marki.settings.learners import (
     PerceptronSettings,
 )
 from marki.settings.scenario import Scenario
-from marki.stimuli.slides import Slides
-from marki.training.schedule import learning_rate_v
+from marki.stimuli.slides import Slides, Stimuli
+from marki.training.schedule import learning_rate_v, lessons
 from marki.training.scoring import examine
-from marki.training.trainer import Trainer, lessons
 
 _METERS_AT_ONCE = 2**20
 
@@ -48,6 +50,15 @@ def seen_by(simulation: Simulation, slides: Slides, *, raw: bool) -> Seen:
     activity = np.empty((len(slides), -(-a_units // 8)), np.uint8)
     answers = examine(simulation, slides, activity=activity)
     return Seen(answers, Examples(activity, slides.labels, a_units))
+
+
+def check_activity(stimuli: Stimuli, parts: Parts) -> None:
+    slides, a_units = max(len(stimuli.train), len(stimuli.test or ())), parts.wired.shape[1]
+    if slides * a_units > 8 * limits.ACTIVITY_BYTES:
+        raise MarkiError(
+            f"The activity of {a_units:,} A-units on {slides:,} slides takes more than "
+            f"{limits.ACTIVITY_BYTES:,} bytes. Use fewer A-units, or set data.train_per_class."
+        )
 
 
 class ComparedRow(ABC):
@@ -82,37 +93,6 @@ class ComparedRow(ABC):
             point = self.effort["presentations"], share
             if point not in self.curve[-1:]:
                 self.curve.append(point)
-
-
-class MachineRow(ComparedRow):
-    def __init__(self, name: str, trainer: Trainer) -> None:
-        super().__init__(name, "machine", trainer.parts.code)
-        self.trainer = trainer
-
-    def answers(self, seen: Seen) -> Answers:
-        return seen.answers
-
-    def trace(self) -> dict[str, Array]:
-        rows, parts = self.trainer.simulation.trace(), self.trainer.parts
-        return {
-            "presentations": rows["presentation"],
-            "weights": rows["wiper_uv"] / UV_PER_V,
-            "followed": parts.ends[1] * parts.wired.shape[1] + parts.ends[0],
-        }
-
-    @property
-    def effort(self) -> dict[str, Any]:
-        trainer, simulation = self.trainer, self.trainer.simulation
-        return {
-            "weights": len(trainer.parts.motor_gain),
-            "epochs": len(trainer.epochs),
-            "presentations": simulation.presentations,
-            "corrections": simulation.corrections,
-            "train_wall_s": trainer.wall_s,
-            "stopped": str(Verdict.CLEAN_EPOCH if trainer.stopped_clean else Verdict.EPOCH_LIMIT),
-            "machine_time_s": simulation.now_us / 1e6,
-            "weights_sha256": simulation.weights_sha256,
-        }
 
 
 class SoftwareRow(ComparedRow):
@@ -224,8 +204,10 @@ def _linear_inputs(examples: Examples, wired: Bools | None) -> tuple[Examples, B
     return (examples, wired) if examples.packed else (examples.with_bias(), None)
 
 
-def software_rows(scenario: Scenario, parts: Parts, examples: Examples) -> list[SoftwareRow]:
-    """The learners that the scenario asks for, sized for `examples`."""
+def software_rows(
+    scenario: Scenario, parts: Parts, examples: Examples, only: Sequence[str] = ()
+) -> list[SoftwareRow]:
+    """The learners that the scenario asks for, or `only` these, sized for `examples`."""
     table = scenario.learners
     standard: dict[str, Any] = {
         "perceptron": table.perceptron,
@@ -239,6 +221,8 @@ def software_rows(scenario: Scenario, parts: Parts, examples: Examples) -> list[
     rows: dict[str, Any] = {name: standard[name] for name in table.rows if name in standard}
     rows |= dict(table.named_variants())
     compared = []
+    if only:
+        rows = {name: (standard | rows)[name] for name in only}
     for name, chosen in rows.items():
         standardiser = Standardiser.called_for(chosen, examples)
         inputs = standardiser(examples) if standardiser else examples
