@@ -28,33 +28,34 @@ def wire(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Design a patchboard from the training slides.
+    """Design a patchboard, and list its leads and the machine's parts.
 
-    SCENARIO may also be DATA, as for marki train.
+    SCENARIO may also be DATA, as for marki train. For another board than a designed one, set
+    patchboard.wiring or patchboard.file, or give the folder of a run. The folder of marki
+    tolerance gives its board, with the limits in the parts list.
     """
-    from marki.api.wire import board_files
+    from marki.api.wire import board_files, stored_folder
     from marki.settings.loading import is_data
 
     with progress_bars() as progress:
         changes = options.overrides(assignments, seed)
         design = marki.wire(scenario, changes, out=out, force=force, progress=progress)
-    summary, files = design.summary, {role: str(path) for role, path in board_files(out).items()}
+    files = {role: str(path) for role, path in board_files(out).items()}
     if as_json:
-        say_json(summary | files | {"out": str(out)})
+        found = {"conclusion": design.conclusion, "parts": design.parts, "limits": design.limits}
+        say_json(design.summary | found | files | {"out": str(out)})
         return
 
-    say(
-        f"Wired {summary['a_units']:,} A-units with {summary['leads']:,} leads,"
-        f" at most {summary['most_leads_per_s_unit']:,} from one S-unit.",
-        bold=True,
-    )
+    say(design.conclusion)
     say_table(
         [
             (name, lamp_row(word))
-            for name, word in zip(design.classes, summary["lamps"], strict=True)
+            for name, word in zip(design.classes, design.code.tolist(), strict=True)
         ]
     )
-    say("Board: {board}. Picture: {picture}. Wiring list: {wiring_list}.".format(**files))
+    say("Board: {board}. Picture: {picture}. Wiring and parts: {wiring_list}.".format(**files))
+    if stored_folder(scenario):
+        return
     command = ["marki", "train" if is_data(scenario) else "run", scenario]
     # The file holds all that the board's own settings said.
     kept = (one for one in assignments if not one.lstrip().startswith(("patchboard.", "designer.")))

@@ -52,7 +52,14 @@ def design_board(
         if scenario.response.code != "binary" and classes > max(r_units, 2):
             code = easy_code(code, slides, chance)
         soft_machine = SoftMachine(
-            distorted.sample, len(slides), code, units, sockets, scenario.crossbar, chance
+            distorted.sample,
+            len(slides),
+            code,
+            units,
+            sockets,
+            scenario.designer.max_leads,
+            scenario.crossbar,
+            chance,
         )
         for step in range(steps):
             soft_machine.learn(*distorted.show(_BATCH), done=step / steps)

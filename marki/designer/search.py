@@ -4,6 +4,7 @@ Each pair of a cell and an A-unit has a signed *bid* for the cell's sockets, and
 *price*, which rises until no more leads are wanted than it has sockets. A pair gets as many leads
 as its bid exceeds the price. At first leads may be fractions and A-units fire by degrees; both
 become steps as the search goes on, while gradients pass straight through the steps.
+If the whole board may have only so many leads, a least price for all cells rises in the same way.
 """
 
 import numpy as np
@@ -43,13 +44,14 @@ class SoftMachine:
         code: Bools,
         units: int,
         sockets: int,
+        max_leads: int | None,
         crossbar: bool,
         chance: np.random.Generator,
     ) -> None:
         cells, r_units = sample.shape[1], code.shape[1]
         self._words = np.where(code, 1, -1).astype(np.float32)
         self._usual = sample.mean(axis=0, dtype=np.float32)
-        self._sockets = sockets
+        self._sockets, self._max_leads, self._least_price = sockets, max_leads, 0.0
         self._feeds = crossbar | (np.arange(units)[:, None] % r_units == np.arange(r_units))
         self._least_weight = _LEAST_WEIGHT * min(63 * r_units / units, 1) ** 0.5
 
@@ -71,6 +73,8 @@ class SoftMachine:
         lead_ramp = (_LEADS_ARE_WHOLE_AT - done) / (_LEADS_ARE_WHOLE_AT - _LEADS_HARDEN_FROM)
         steepness = np.float32(1 / min(max(lead_ramp, 1e-4), 1))
         _auction(self._bids.value, self._prices, self._sockets, steepness, self._leads)
+        if self._max_leads:
+            self._ration(self._max_leads)
         firing_ramp = max(_FIRING_RAMP * (1 - done / _FIRING_IS_SHARP_AT), 1e-3)
         weights = self._weights.value
         weights *= np.maximum(self._least_weight / np.linalg.norm(weights, axis=1)[:, None], 1)
@@ -90,16 +94,25 @@ class SoftMachine:
 
     def wiring(self) -> tuple[Ints, Ints]:
         """Signed counts of leads, as (cell, unit), and each unit's threshold."""
-        # Prices only approach the limit; here each cell's sockets go to its highest bids exactly.
+        # Prices only approach the limits; here the sockets go to the highest bids exactly.
         bids = self._bids.value
+        offers = np.hstack([np.abs(bids) - lead for lead in range(_MOST_LEADS)])
+        best = np.argsort(-offers, kind="stable")[:, : self._sockets]
+        offers = np.take_along_axis(offers, best, axis=1).ravel()
+        winners = np.argsort(-offers, kind="stable")[: self._max_leads]
+        winners = winners[offers[winners] > 0.5]
         leads = np.zeros(bids.shape, np.int64)
-        for cell, own in enumerate(bids):
-            offers = (np.abs(own) - np.arange(_MOST_LEADS)[:, None]).ravel()
-            best = np.argsort(-offers, kind="stable")[: self._sockets]
-            winners = best[offers[best] > 0.5] % len(own)
-            leads[cell] = np.sign(own) * np.bincount(winners, minlength=len(own))
+        np.add.at(leads, (winners // best.shape[1], best.ravel()[winners] % bids.shape[1]), 1)
+        leads *= np.sign(bids).astype(np.int64)
         threshold = np.floor(self._usual @ leads - self._eagerness.value).astype(np.int64) + 1
         return leads, threshold
+
+    def _ration(self, leads: float) -> None:
+        """Move the least price toward one at which so many leads are wanted in all."""
+        bidders = np.count_nonzero(np.abs(self._bids.value) > self._prices[:, None])
+        excess = float(np.abs(self._leads).sum()) - leads
+        self._least_price = max(self._least_price + excess / (bidders + 20), 0)
+        np.maximum(self._prices, self._least_price, out=self._prices)
 
     def _error(self, meters: Floats, wanted: Floats) -> Floats:
         """The gradient of two cross-entropies: of each lamp, and of the choice among words."""

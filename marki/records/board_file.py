@@ -35,6 +35,10 @@ def cell_name(cell: int, side: int) -> str:
     return "r{}c{}".format(*divmod(cell, side))
 
 
+def lamp_names(word: Bools) -> str:
+    return " ".join(f"R{r}" for r in np.flatnonzero(word)) or "none"
+
+
 def write_board(path: Path, board: Board, code: Bools, classes: Sequence[str]) -> None:
     names = [cell_name(cell, board.side) for cell in range(board.side**2)]
     leads: list[dict[int, list[str]]] = [{1: [], -1: []} for _ in board.threshold]
@@ -44,10 +48,7 @@ def write_board(path: Path, board: Board, code: Bools, classes: Sequence[str]) -
         [unit, "all" if r == EVERY_R_UNIT else r, threshold, *map(" ".join, leads[unit].values())]
         for unit, (r, threshold) in enumerate(np.c_[board.r_unit, board.threshold].tolist())
     )
-    words = (
-        [name, " ".join(f"R{r}" for r in np.flatnonzero(word)) or "none"]
-        for name, word in zip(classes, code, strict=True)
-    )
+    words = ([name, lamp_names(word)] for name, word in zip(classes, code, strict=True))
     rows = ((unit or [""] * 5) + (word or [""] * 2) for unit, word in zip_longest(units, words))
     write_sheet(path, _UNIT_COLUMNS + _CODE_COLUMNS, rows)
 

@@ -44,6 +44,14 @@ class _Run(Document):
     machine_time_s: Seconds | None
 
 
+class _Limit(Document):
+    setting: str
+    limit: float | None
+    bound: str | None
+    together: float | None
+    verdict: str
+
+
 class SweepManifest(Document):
     """sweep.json"""
 
@@ -52,6 +60,7 @@ class SweepManifest(Document):
     points: list[_Point]
     finished: bool | None = None  # in format 1, the report says so
     settings: dict[str, Any] | None = None  # in format 1, only scenario.toml has them
+    limits: list[_Limit] | None = None  # of a tolerance search that has ended
 
 
 @dataclass
@@ -80,6 +89,14 @@ class SweepFolder(Store):
         """The settings that made the runs. scenario.toml is a copy, which users may edit."""
         settings = self.manifest.settings
         return self.scenario if settings is None else read_scenario(settings, folder=self.path)
+
+    def limits(self) -> tuple[Scenario, list[dict[str, Any]]]:
+        """A tolerance search's machine, and what was found of it."""
+        if (scenario := self.as_run).sweep.kind != "tolerance":
+            raise MarkiError(f"{self.home} is a sweep of many machines. Give one's scenario.")
+        if not self.manifest.limits:
+            raise MarkiError(f"{self.home} is unfinished. Go on with: marki tolerance {self.home}")
+        return scenario, [limit.model_dump() for limit in self.manifest.limits]
 
     def left_off(self, scenario: Scenario) -> bool:
         """Whether this is that very sweep, interrupted."""

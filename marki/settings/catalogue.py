@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic.fields import FieldInfo
 
 from marki.settings.bench_data import PARTLY_MEASURED
-from marki.settings.fields import Need, Section, Status, where
+from marki.settings.fields import Need, Section, Setup, Status, where
 from marki.settings.scenario import Scenario
 
 _BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
@@ -36,6 +36,11 @@ class Setting:
 
     def value_in(self, scenario: Scenario) -> Any:
         return functools.reduce(getattr, self.key.split("."), scenario)
+
+    def applies(self, scenario: Scenario, on_switches: bool, classes: int) -> bool:
+        """Whether a setting of the hardware can change this scenario's runs."""
+        setup = Setup(scenario, getattr(scenario, self.key.split(".")[0]), on_switches, classes)
+        return all(need.met(setup) for need in self.needs)
 
     def status_in(self, scenario: Scenario) -> Status | None:
         """History vouches for defaults only, and bench data outranks both."""

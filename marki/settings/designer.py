@@ -1,5 +1,6 @@
 """The scenario's [designer] table."""
 
+from marki import limits
 from marki.settings.fields import ON_PICTURES, Section, setting, where
 
 _DESIGNED = where("patchboard.wiring", "designed")
@@ -22,4 +23,11 @@ class Designer(Section):
         ge=0,
         le=5,
         needs=[_DESIGNED, ON_PICTURES],
+    )
+    max_leads: int | None = setting(
+        None,
+        "The most leads on the whole board. Unset: as many as help, within the sockets",
+        "leads",
+        (1, limits.LEADS),
+        needs=[_DESIGNED],
     )

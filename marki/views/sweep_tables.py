@@ -45,16 +45,3 @@ def _with_margin(interval: Interval, measure: str, sign: str = "") -> str:
     scale = 100 if is_share(measure) else 1
     mean, margin = scale * interval.mean, scale * (interval.high - interval.mean)
     return f"{mean:{sign}z,.1f}" + ("" if math.isnan(margin) else f" ± {margin:,.1f}")
-
-
-def with_interval(interval: Interval, *, scale: float = 1, sign: str = "", unit: str = "") -> str:
-    """Such as "83.8 % (80.1 to 87.5)"."""
-    mean, low, high = (f"{scale * figure:{sign}z,.1f}" for figure in interval[:3])
-    return mean + unit + ("" if low == high else f" ({low} to {high})")
-
-
-def listed(names: list[str], *, most: int) -> str:
-    """Such as "a, b and 3 more"."""
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

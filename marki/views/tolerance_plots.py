@@ -12,7 +12,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 from marki.errors import MarkiError, suggestion
 from marki.experiments.tolerance.limits import Findings, Limit
 from marki.settings.labels import setting_label
-from marki.views.setting_values import value_words
+from marki.views.phrases import value_words
 from marki.views.style import GivenAxes, Size, colour, ink, new_panels
 
 _PANEL_IN = 3.4, 2.7

@@ -2,10 +2,11 @@
 
 from marki.experiments.tolerance.limits import Findings
 from marki.views.pages import render_page
+from marki.views.phrases import points
 from marki.views.style import house_style
 from marki.views.sweep_report import about_the_runs
 from marki.views.tolerance_plots import limit_panels, worth_plotting
-from marki.views.tolerance_words import conclusion, limit_table, points
+from marki.views.tolerance_words import conclusion, limit_table
 
 
 def tolerance_report(findings: Findings) -> str:

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from marki.experiments.sweep.results import MEASURES
 from marki.experiments.tolerance.limits import Findings, Limit
 from marki.settings.labels import setting_label, setting_words
-from marki.views.setting_values import quantity, value_words
-from marki.views.sweep_tables import listed, with_interval
+from marki.views.phrases import bounded, listed, points, quantity, value_words, with_interval
 from marki.views.table import Table
 
 _MOST_NAMED = 3
@@ -20,7 +19,7 @@ def conclusion(findings: Findings) -> list[str]:
     sentences = list(_on_this_machine(findings))
     if len(limited) > _MOST_NAMED:
         count = len({one.setting for one in limited})
-        sentences.append(f"Each of {count} imperfections has a limit, at which it costs {loss}.")
+        sentences.append(f"Each of {count} imperfections has a limit, where it costs {loss}.")
     else:
         sentences[:0] = [
             f"To lose under {loss}, keep {_name(findings, one)} to {one.bound}"
@@ -43,10 +42,6 @@ def conclusion(findings: Findings) -> list[str]:
     return sentences
 
 
-def points(share: float) -> str:
-    return f"{100 * share:.3g} point{'' if share == 0.01 else 's'}"
-
-
 def _on_this_machine(findings: Findings) -> Iterable[str]:
     """Whether the scenario's own parts are good enough."""
     beyond, in_doubt, within = (
@@ -65,7 +60,8 @@ def _on_this_machine(findings: Findings) -> Iterable[str]:
     if in_doubt:
         yield f"This machine is about at the limit for {_names(findings, in_doubt)}."
     if within and not (beyond or in_doubt):
-        yield f"This machine's parts are within {'that' if len(within) == 1 else 'every'} limit."
+        which = "that limit" if len(within) == 1 else "every limit"
+        yield f"This machine's parts are good enough: they are within {which}."
 
 
 def _all_at_once(together: Limit, loss: str) -> str:
@@ -105,12 +101,12 @@ def limit_words(one: Limit) -> str:
         return f"costs {_cost(one)}"
     if one.limit is None:
         return one.verdict
-    return f"{_sign(one)} {value_words(one.limit)} ({_ends(one)})"
+    return f"{bounded(one.bound, one.limit)} ({_ends(one)})"
 
 
 def shared_words(findings: Findings, one: Limit) -> str:
     shared = findings.shared_limit(one)
-    return "" if shared is None else f"{_sign(one)} {value_words(shared)}"
+    return "" if shared is None else bounded(one.bound, shared)
 
 
 def _own(one: Limit) -> str:
@@ -122,10 +118,6 @@ def _own(one: Limit) -> str:
 
 def _cost(one: Limit) -> str:
     return with_interval(one.curve[1], scale=100, unit=" points")
-
-
-def _sign(one: Limit) -> str:
-    return "≤" if one.bound == "at most" else "≥"
 
 
 def _ends(one: Limit) -> str:

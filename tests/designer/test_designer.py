@@ -53,6 +53,24 @@ def test_no_lead_goes_to_a_unit_that_cannot_fire():
     assert (excitatory[board.lead_unit] >= board.threshold[board.lead_unit]).all()
 
 
+@pytest.mark.parametrize("most", [1, 30, 500])
+def test_no_board_has_more_leads_than_it_may(most):
+    assert len(design(speckles(10), {"designer.max_leads": most})[0].lead_cell) <= most
+
+
+def test_a_limit_that_is_not_reached_changes_nothing():
+    assert same(design(speckles(3))[0], design(speckles(3), {"designer.max_leads": 10**6})[0])
+
+
+def test_few_leads_well_placed_beat_as_many_at_random():
+    small = {"patchboard.association_units": 32}
+    limited = small | DESIGNED | {"designer.max_leads": 144, "designer.effort": 0.25}
+    random, designed = (marki.run("digits", one) for one in (small, limited))
+    assert 130 < len(designed.folder.parts.board.lead_cell) <= 144
+    assert len(random.folder.parts.board.lead_cell) == 144
+    assert designed.summary["test_accuracy"] > random.summary["test_accuracy"] + 0.2
+
+
 def test_the_seed_decides_the_board():
     first, again, other = (design(speckles(10), {"seed": seed})[0] for seed in (1, 1, 2))
     assert same(first, again)

@@ -10,7 +10,10 @@ from PIL import Image
 import marki
 from marki.cli import main
 from marki.hardware.board import Board
+from marki.stimuli import Recipe
+from marki.views.parts_list import part_counts
 from marki.views.patchboard import board_figure, wiring_list
+from marki.views.table import Table
 
 QUICK = "--set designer.effort=0.02 --set patchboard.association_units=48"
 
@@ -69,7 +72,10 @@ def test_the_list_and_the_picture_show_every_lead():
     board = Board(2, cell, unit, sign, np.array([2, 1, 0]), np.array([0, 0, 0]))
     code, classes = np.array([[False], [True]]), ["no", "yes"]
     figure = board_figure(board, code, classes)
-    page = wiring_list("", board, code, classes, figure)
+    about = {"title": "", "option": "", "values": Table([[]]), "loss": None}
+    counts = part_counts(board, code, Recipe(classes, "whole", 2))
+    assert list(counts.values()) == [2, 3, 1, 2, 1, 3, 1]
+    page = wiring_list(board, code, classes, counts=counts, **about)
     rows = [re.findall(r"<t[dh][^>]*>([^<]*)", row) for row in page.split("<tr>")]
     assert ["A0", "R0", "2", "3", "r0c1 r0c1", "r1c0"] in rows
     assert ["r1c0", "2", "A1", "A0"] in rows
@@ -79,3 +85,43 @@ def test_the_list_and_the_picture_show_every_lead():
     assert tiles[1:3, 1:3].tolist() == [[0, 2], [-1, 0]]
     assert tiles[1:3, 4:6].tolist() == [[0, 0], [1, 0]]
     assert figure.axes[0].get_title("left") == "R0 lights for: yes"
+
+
+def rows_of(page):
+    return [
+        re.findall(r"<t[dh][^>]*>([^<]*)", row) for row in page.read_text("utf-8").split("<tr>")
+    ]
+
+
+def test_the_conclusion_is_what_runs_with_the_board_and_with_random_ones_score():
+    small = {"patchboard.association_units": 32, "training.epochs": 5}
+    designed = small | {"patchboard.wiring": "designed", "designer.effort": 0.05}
+    own = marki.run("digits", designed).summary["test_accuracy"]
+    random = marki.sweep("digits", small, vary={"title": [""]}, seeds=3, jobs=1).values()
+    assert marki.wire("digits", designed).conclusion.startswith(
+        f"With this designed board, the machine reads {100 * own:.1f} % of the test slides,"
+        f" {100 * (own - random.mean()):.1f} points more than with a random one."
+    )
+
+
+def test_a_random_board_a_runs_and_a_file_are_listed_too(command, tmp_path):
+    marki.run("bars", {"seed": 3}, out="mine")
+    board = (tmp_path / "mine/board.csv").read_bytes()
+    assert command("wire bars --seed 3 --set patchboard.wiring=random --out a.csv").exit_code == 0
+    assert "With this random board" in command("wire mine --out b.csv").stdout
+    (tmp_path / "c.csv").write_bytes(board + b"\n")
+    assert command("wire bars --set patchboard.file=c.csv --out c.csv").exit_code == 0
+    assert [(tmp_path / f"{n}.csv").read_bytes() for n in "abc"] == [board, board, board + b"\n"]
+    a, b, c = (rows_of(tmp_path / f"{name}.html") for name in "abc")
+    assert a == b == c
+    assert ["Inhibitory leads", "63"] in a
+    assert "cannot be set" in command("wire mine --seed 4 --out d.csv").stderr
+
+
+def test_the_parts_list_has_the_tolerances_of_its_machine(command, tmp_path, monkeypatch):
+    monkeypatch.setattr("marki.views.style.figure_bytes", lambda *_: b"")
+    found = marki.tolerance("bars", only="response.noise_v", loss=0.1, seeds=3, jobs=1, out="t")
+    assert command("wire t").exit_code == 0
+    row = ["R-unit noise (V rms)", "0.02", f"≤ {found.limits[0]['limit']:g}"]
+    assert row in [cells[:3] for cells in rows_of(tmp_path / "board.html")]
+    assert marki.wire(found).limits == found.limits

@@ -55,6 +55,7 @@ CHANGED = {
     "training.trainer_error_share": 0.3,
     "training.start_spread": 0.5,
     "designer.effort": 0.004,
+    "designer.max_leads": 20,
 }
 # They need a run that comes clean, which is tested with the operator.
 STOPPING = ("training.stop_when_clean", "training.clean_epochs")

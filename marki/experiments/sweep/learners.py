@@ -1,6 +1,6 @@
 """A sweep of the software learners: each run is a comparison, of which one row is measured."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any, get_args
 
 from marki.errors import MarkiError, suggestion
@@ -8,16 +8,18 @@ from marki.experiments.compare.together import TrainedTogether
 from marki.hardware.parts import Parts
 from marki.records.folder import RunFolder
 from marki.settings.learners import Row
-from marki.settings.loading import overridden
 from marki.settings.scenario import Scenario
 from marki.stimuli import Stimuli
 
 _OF_THE_HARDWARE_ONLY = ("machine_time_s", "learning_rate", "potentiometers", "weights_sha256")
+_OF_A_COMPARISON = ("name", "against", "differs", "gain", "gain_low", "gain_high")
 
 
-def learners_named(keys: Iterable[str], scenario: Scenario) -> list[str]:
+def learners_named(keys: Collection[str], scenario: Scenario) -> list[str]:
     """The rows of a comparison that these settings are for."""
     names = []
+    if scenario.training.dial_in or "training.dial_in" in keys:
+        return []  # they are for the weights that the hardware is given
     for key in keys:
         match key.split("."):
             case ["learners", "variants", _, name, _]:
@@ -42,19 +44,15 @@ def with_one_learner(scenario: Scenario) -> Scenario:
     names = ["hardware", *get_args(Row), *(one for named in variants.values() for one in named)]
     if name not in names:
         raise MarkiError(f"sweep.learner: there is no row {name!r}. {suggestion(name, names)}")
-    learners = scenario.learners.model_copy(
-        update={
-            "rows": [name] if name in get_args(Row) else [],
-            "variants": scenario.learners.variants.model_copy(
-                update={
-                    rule: {name: named[name]} if name in named else {}
-                    for rule, named in scenario.learners.variants
-                }
-            ),
-        }
-    )
-    alone = scenario.model_copy(update={"learners": learners})
-    return overridden(alone, {"learners.novikoff": False})
+    needed = name, scenario.training.dial_in
+    kept = {
+        rule: {one: settings for one, settings in named.items() if one in needed}
+        for rule, named in scenario.learners.variants
+    }
+    rows = [row for row in get_args(Row) if row == name]
+    alone = {"rows": rows, "variants": scenario.learners.variants.model_copy(update=kept)}
+    learners = scenario.learners.model_copy(update=alone | {"novikoff": False})
+    return scenario.model_copy(update={"learners": learners})
 
 
 def compared(
@@ -63,5 +61,11 @@ def compared(
     """The hardware's summary, and the figures that the learner has in place of the hardware's."""
     together = TrainedTogether(scenario, stimuli, parts)
     hardware = together.train(folder)
-    rows = {row.pop("name"): row for row in together.summary()["learners"]}
-    return hardware, dict.fromkeys(_OF_THE_HARDWARE_ONLY) | rows[scenario.sweep.learner]
+    for row in together.rows():
+        if row["name"] == scenario.sweep.learner:
+            own = {key: value for key, value in row.items() if key not in _OF_A_COMPARISON}
+            return hardware, dict.fromkeys(_OF_THE_HARDWARE_ONLY) | own
+    raise MarkiError(
+        f"marki compare has no row {scenario.sweep.learner} for this machine, since it would repeat"
+        " another or has no weights to start from. Choose another sweep.learner."
+    )

@@ -8,7 +8,6 @@ from marki.errors import MarkiError, suggestion
 from marki.experiments.sweep.ablation import bench_switches, hardware_imperfections
 from marki.experiments.tolerance.search import Scale
 from marki.settings.catalogue import Setting, catalogue
-from marki.settings.fields import Setup
 from marki.settings.loading import overridden
 from marki.settings.scenario import Scenario
 from marki.stimuli import Recipe
@@ -79,10 +78,8 @@ def _sizes(switch: Setting, scenario: Scenario, recipe: Recipe) -> list[Imperfec
 
 
 def _counts(setting: Setting, scenario: Scenario, recipe: Recipe) -> bool:
-    table = getattr(scenario, setting.key.split(".")[0])
-    setup = Setup(scenario, table, recipe.on_switches, len(recipe.classes))
-    measured = setting.status_in(scenario) == "measured"
-    return not measured and all(need.met(setup) for need in setting.needs)
+    applies = setting.applies(scenario, recipe.on_switches, len(recipe.classes))
+    return applies and setting.status_in(scenario) != "measured"
 
 
 def _is_whole(setting: Setting) -> bool:

@@ -1,0 +1,52 @@
+"""Values, intervals and lists as a reader would say them."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from marki.experiments.sweep.intervals import Interval
+from marki.settings.labels import setting_unit
+from marki.settings.sweep import spelt
+
+
+def value_words(value: Any) -> str:
+    """Without its quotes, brackets and folders."""
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case int() | float():
+            return f"{value:,.10g}".replace("e-0", "e-")
+        case list():
+            return " + ".join(map(value_words, value)) or "none"
+        case str() if "\n" in value:
+            return "bench data"
+        case str() | Path():
+            return re.split(r"[/\\]", str(value))[-1] or "unset"
+    return spelt(value)
+
+
+def bounded(bound: str, value: float) -> str:
+    return f"{'≤' if bound == 'at most' else '≥'} {value_words(value)}"
+
+
+def points(share: float) -> str:
+    return f"{100 * share:.3g} point{'' if share == 0.01 else 's'}"
+
+
+def quantity(key: str, value: Any) -> str:
+    """Such as "100 ms"."""
+    unit = setting_unit(key) if type(value) in (int, float) else ""
+    return f"{value_words(value)} {unit.replace('1/', 'per ')}".rstrip()
+
+
+def with_interval(interval: Interval, *, scale: float = 1, sign: str = "", unit: str = "") -> str:
+    """Such as "83.8 % (80.1 to 87.5)"."""
+    mean, low, high = (f"{scale * figure:{sign}z,.1f}" for figure in interval[:3])
+    return mean + unit + ("" if low == high else f" ({low} to {high})")
+
+
+def listed(names: list[str], *, most: int) -> str:
+    """Such as "a, b and 3 more"."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
