@@ -23,7 +23,7 @@ def open_console(folder: str) -> None:
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
     with subprocess.Popen(command, cwd=folder, **output) as console:
         try:
-            found = (re.search(r"http://[\w.]+:\d+/?", line) for line in console.stdout)
+            found = (re.search(r"http://\S+", line) for line in console.stdout)
             address = next(filter(None, found))[0].rstrip("/")
             page = direct.open(address, timeout=120).read().decode()
             script = re.search(r'<script[^>]* src="/?([^"]+)"', page)[1]

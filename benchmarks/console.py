@@ -6,10 +6,8 @@ Needs the dev extra and Chromium. The browser, the server and this script share 
 """
 
 import argparse
-import base64
 import collections
 import contextlib
-import io
 import shutil
 import statistics
 import subprocess
@@ -20,7 +18,6 @@ from collections.abc import Iterator
 
 import httpx
 import psutil
-from PIL import Image, ImageDraw
 from playwright.sync_api import Page, sync_playwright
 
 # A trainer who errs keeps the motors running, so the knobs never come to rest.
@@ -79,7 +76,7 @@ def work(client: httpx.Client, control: str, **arguments: object) -> None:
 
 
 def presentations(client: httpx.Client) -> int:
-    return int(client.get("frame").json()["presentations"])
+    return int(client.get("panel?frame").json()["frame"]["presentations"])
 
 
 def megabytes(process: psutil.Process) -> float:
@@ -130,13 +127,10 @@ def train_flat_out(most: int) -> None:
 
 
 def receive_visitors(visitors: int) -> None:
-    file, slate = io.BytesIO(), Image.new("L", (320, 320))
-    ImageDraw.Draw(slate).ellipse((60, 50, 260, 270), outline=255, width=24)
-    slate.save(file, "PNG")
     with console("--kiosk") as (client, server):
         for visitor in range(1, visitors + 1):
             work(client, "blank")
-            work(client, "draw", png=base64.b64encode(file.getvalue()).decode())
+            work(client, "draw", strokes=[[(500, 150), (850, 850), (150, 850), (500, 150)]])
             work(client, "force", word=0)
             work(client, "reinforce")
             if visitor % (visitors // 5) == 0:

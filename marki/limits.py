@@ -44,9 +44,19 @@ CONSOLE_ENTRIES = 20_000  # entries in the journal
 CONSOLE_NAME_LETTERS = 40  # letters in a class's name
 UPLOAD_BYTES = 64_000_000  # bytes in an upload
 UPLOAD_FILES = 20_000  # files in an upload
-DRAWING_BYTES = 500_000  # bytes in a drawing
-DRAWING_SIDE = 1024  # pixels along its side
+DRAWING_POINTS = 2000  # points in a drawing
 KIOSK_SLIDES = 200  # slides in a kiosk's tray
+
+# A class.
+CLASS_MACHINES = 100  # students' machines
+STUDENT_KNOBS = 8192  # potentiometers in each
+STUDENT_SLIDES = 2000  # slides in its tray
+STUDENT_PRESENTATIONS = 1_000_000  # presentations
+STUDENT_TIME_PERCENT = 10  # % of a core for the machine, and as much for its page
+STUDENT_REQUESTS_PER_S = 40  # requests a second
+STUDENT_UPLOAD_BYTES = 16_000_000  # bytes in an upload
+STUDENT_UPLOAD_FILES = 50  # files in an upload
+STUDENT_PICTURE_PIXELS = 52_000_000  # pixels in an upload
 
 # The software learners.
 HIDDEN_LAYERS = 32  # hidden layers

@@ -3,7 +3,7 @@
 import contextlib
 import math
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -73,6 +73,7 @@ class Machine:
         self.scenario, self.env = trainer.scenario, self.simulation.env
         self._open, self._own = OpenTape(self.simulation, history.note), history.own_slides
         self._process: simpy.Process | None = None
+        self._before_tape = self.simulation  # a copy from when the latest tape began
         self._idle_since_us = self.simulation.now_us
         self.simulation.advance(self.simulation.now_us)  # what is broken from the start, breaks
 
@@ -85,7 +86,7 @@ class Machine:
     @classmethod
     def continuing(cls, run: Run) -> Self:
         """The machine as a run left it. The run's own folder is not changed."""
-        history = History.continued(run.folder)
+        history = History.continued(run)
         return cls(history.trainer, history)
 
     def __repr__(self) -> str:
@@ -165,6 +166,7 @@ class Machine:
         `slide` is one of `slides`, its number, or light of your own, whose class `label` may give.
         """
         self._require_idle()
+        self.history.catch_up()
         if label is not None and label not in range(len(self.classes)):
             raise MarkiError(
                 f"label is {label!r}, but the classes are 0 to {len(self.classes) - 1}."
@@ -221,29 +223,18 @@ class Machine:
     def _lessons(self, until: float) -> Steps:
         trainer = self._trainer
         while not trainer.finished and self.presentations < until:
+            self.history.catch_up()
             tape = trainer.next_tape(until - self.presentations)
             yield from self._playing(tape, trainer.playing(tape))
         if trainer.finished:
             yield from trainer.ending()
             self._idle_since_us = self.simulation.now_us
 
-    def teach(self, slide: int, label: int) -> simpy.Event:
-        """One presentation with the right answer forced, and the first epoch's pulse."""
-        self._take_over()
-        procedure = self.scenario.training.procedure.replace("spontaneous", "error-correction")
-        tape = self._trainer.new_tape(np.array([slide]), label, procedure)
-
-        def lesson() -> Steps:
-            yield from self.simulation.playing(tape)
-            self._trainer.note(tape)
-
-        return self._start(self._playing(tape, lesson()))
-
     def _playing(self, tape: Tape, steps: Steps) -> Steps:
-        before = self.simulation.copy()
+        self._before_tape = self.simulation.copy()
         yield from steps if self.history.paced else self._timed(steps)
         self._idle_since_us = self.simulation.now_us
-        self.history.played(tape, before)
+        self.history.played(tape, self._before_tape)
 
     @property
     def finished(self) -> bool:
@@ -256,17 +247,6 @@ class Machine:
     @property
     def shown_in_epoch(self) -> int:
         return self._trainer.position[1]
-
-    def begin_again(self) -> None:
-        """Send the scenario's operator back to the first epoch, and so to its long pulses."""
-        self._trainer.begin_again()
-
-    def replace_slides(self, stimuli: Stimuli, code: Bools) -> None:
-        """More slides, classes or names. Slides that were shown must keep their numbers."""
-        self._take_over()
-        self._trainer.stimuli = stimuli
-        self.simulation.parts = replace(self.simulation.parts, code=code)
-        self.simulation.load(stimuli.train.light, code)
 
     # Hands in the machine. Each change is a microsecond from now, and goes into the journal.
 
@@ -358,10 +338,15 @@ class Machine:
         """Finish what is under way, and let every change by hand come through."""
         self.advance()
         self.env.run(self.env.process(self.simulation.ready()))
-        due_us = map(self.simulation.effective_us, self.history.hand_entries)
-        before_us = self.simulation.now_us
-        self.simulation.advance(max(due_us, default=0))
-        self._idle_since_us += self.simulation.now_us - before_us  # nobody asked for this wait
+        self.let_changes_through()
+
+    def let_changes_through(self) -> None:
+        """Let just so much time pass that every change by hand has come through the relays."""
+        due_us = max(map(self.simulation.effective_us, self.history.hand_entries), default=0)
+        if self.advance(due_us):
+            before_us = self.simulation.now_us
+            self.simulation.advance(due_us)
+            self._idle_since_us += self.simulation.now_us - before_us  # nobody asked for this wait
 
     # The record.
 
@@ -406,6 +391,12 @@ class Machine:
         twin = self.simulation.copy()
         twin.env.run(twin.enter(Entry(twin.now_us + 1, "rest", Units.of([]), idle_s)))
         return twin
+
+
+def brightness_at(journal: Iterable[Entry], time_us: int) -> float:
+    """Of the projector."""
+    changes = [entry for entry in journal if entry.kind == "lamp" and entry.time_us <= time_us]
+    return max(reversed(changes), key=lambda entry: entry.time_us).value if changes else 1.0
 
 
 def build(

@@ -1,7 +1,11 @@
 """A live machine's past: a temporary run folder that can be looked back through, and saved."""
 
+import copy
+import math
+from dataclasses import replace
+from itertools import chain, repeat
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -9,20 +13,31 @@ from marki.analysis.conclusion import conclude, learning_curve, stored_tallies
 from marki.analysis.explanation import Explanation, explain
 from marki.analysis.replay import replay
 from marki.analysis.spans import ready_for
+from marki.api.live_recorder import LiveRecorder
 from marki.api.own_slides import OwnSlides
 from marki.api.stored_run import Run
-from marki.common.arrays import Bytes, Ints
+from marki.common.arrays import Bools, Bytes, Ints
 from marki.errors import MarkiError
 from marki.hardware.faults import timed_faults
 from marki.hardware.journal import Entry, device_count
+from marki.hardware.parts import Parts
 from marki.hardware.simulation import Simulation
-from marki.hardware.tape import Tape
+from marki.hardware.tape import OWN_SLIDES, Tape
 from marki.records.destination import claimed
 from marki.records.folder import RunFolder
-from marki.records.recorder import Recorder
+from marki.records.log import Log
+from marki.stimuli import Stimuli
 from marki.training.trainer import Trainer
 
 _CHECKPOINT_S = 0.5  # of computing; it bounds the wait when looking back
+_LONG_REPLAY, _SHORT_REPLAY = 100_000, 2000  # presentations
+
+
+class Moment(NamedTuple):
+    """The machine just after a presentation, and its story, which numbers classes as it does."""
+
+    simulation: Simulation
+    explanation: Explanation | None  # there is none at the start
 
 
 class History:
@@ -34,13 +49,16 @@ class History:
         self.trainer, self.own_slides = trainer, OwnSlides(trainer, own_slides)
         self.paced = False  # time is let pass bit by bit, so a tape's wall time says nothing
         self.last_tape: Tape | None = None
+        self.origin: Run | None = None  # the run that this goes on from
         self._timed_entries = len(timed_faults(trainer.scenario, trainer.parts))
-        self._stored, self._checkpoint_s = trainer.stimuli, trainer.wall_s
+        self._stored: Stimuli | None = trainer.stimuli
+        self._checkpoint_s = trainer.wall_s
         self._sealed: tuple[tuple[int, int], RunFolder] | None = None
-        self._corrected: tuple[Simulation, Tape] | Explanation | None = None
-        if folder:
-            trainer.recorder = Recorder(folder, trainer.simulation)
-        else:
+        self._corrected: tuple[Simulation, Tape] | None = None  # the machine before, and the tape
+        self._told: Moment | None = None
+        self._recorder = LiveRecorder(folder, trainer.simulation) if folder else None
+        trainer.recorder = self._recorder
+        if not folder:
             trainer.simulation.attach_probe(1)
 
     @classmethod
@@ -50,22 +68,24 @@ class History:
         )
 
     @classmethod
-    def continued(cls, run: RunFolder) -> Self:
-        needs, journal = (run.scenario, run.stimuli, run.parts), run.journal
-        with run.state() as stored:
-            trainer = Trainer(*needs, stored=stored, journal=journal)
+    def continued(cls, run: Run) -> Self:
+        folder = run.folder
+        with folder.state() as stored:
+            needs = folder.scenario, folder.stimuli, folder.parts
+            trainer = Trainer(*needs, stored=stored, journal=folder.journal)
         if "epochs" not in stored:
-            trainer.epochs, trainer.wall_s = stored_tallies(run), run.summary["train_wall_s"]
+            trainer.epochs, trainer.wall_s = stored_tallies(folder), run.summary["train_wall_s"]
             trainer.has_ended = trainer.finished
-        history = cls(trainer, run.continued(), run.own_slides)
-        trainer.recorder.checkpoint({})  # type: ignore[union-attr]
-        last = run.summary["presentations"]
-        for log in run.logs(max(last - 2**14, 1), last) if not run.model_changes else ():
-            last_corrected = log.presentation[log.drive.any(axis=1)][-1:].tolist()
-            history._corrected_at = (last_corrected or [history._corrected_at])[0]
+        history = cls(trainer, folder.continued(), folder.own_slides)
+        history.origin = run
         return history
 
-    _corrected_at = 0  # the same in a run that is continued, where only the log knows it
+    # Writing.
+
+    def catch_up(self) -> None:
+        """Between presentations: raises OSError for as long as the record cannot be written."""
+        if self._recorder:
+            self._recorder.catch_up()
 
     def note(self, tape: Tape) -> None:
         self.trainer.note(tape)
@@ -74,52 +94,48 @@ class History:
     def played(self, tape: Tape, before: Simulation) -> None:
         self.last_tape = tape
         if tape.drive.any():
-            self._corrected = before, tape
+            self._corrected, self._told = (before, tape), None
         self._checkpoint()
 
     def _checkpoint(self) -> None:
-        if self.trainer.recorder and self.trainer.wall_s > self._checkpoint_s + _CHECKPOINT_S:
-            self.trainer.recorder.checkpoint({})
+        if self._recorder and self.trainer.wall_s > self._checkpoint_s + _CHECKPOINT_S:
+            with self._recorder.unless_full():
+                self._recorder.checkpoint({})
             self._checkpoint_s = self.trainer.wall_s
 
-    @property
-    def hand_entries(self) -> list[Entry]:
-        """The journal, less the scenario's timed faults."""
-        return self.trainer.simulation.journal[self._timed_entries :]
+    def renumber(self, stimuli: Stimuli, parts: Parts, slides: Ints, classes: Ints) -> None:
+        """Before the tray becomes `stimuli`: each slide's and class's new number, or -1.
 
-    def broken_by_hand(self, kind: str) -> Ints:
-        counts = np.zeros(device_count(kind, self.trainer.parts))
-        for entry in self.hand_entries:
-            if entry.kind == kind:
-                counts[entry.units.numbers] += entry.value
-        return np.flatnonzero(counts > 0)
+        A slide that leaves the tray after it was shown is kept beside it, for the replay.
+        """
+        if self._recorder:
+            own, shown = self.own_slides.light, np.zeros(len(slides), np.bool_)
+            for log in self._recorder.logs():
+                shown[log.slide[log.slide < OWN_SLIDES]] = True
+            leaving, slides = shown & (slides < 0), slides.copy()
+            slides[leaving] = OWN_SLIDES + len(own) + np.arange(leaving.sum())
+            scenario = RunFolder(self._recorder.folder.path).scenario  # with its own bench data
+            self._recorder = self.trainer.recorder = self._recorder.moved_to(
+                RunFolder.create(None, scenario, stimuli, parts),
+                lambda log: _renumbered(log, slides, classes),
+            )
+            own = np.concatenate([own, self.trainer.stimuli.train.light[leaving]])
+            self.own_slides, self._stored = OwnSlides(self.trainer, own), None
+        self.last_tape = None
 
-    @property
-    def epoch_accuracies(self) -> list[tuple[int, float]]:
-        """The presentations by the end of each epoch, and the share of its right answers."""
-        return [(row[1], row[4]) for row in learning_curve(self.trainer.epochs)]
-
-    def last_correction(self) -> Explanation | None:
-        if isinstance(self._corrected, tuple):
-            before, tape = self._corrected
-            again = before.copy(self.trainer.simulation.journal)
-            last = np.flatnonzero(tape.drive.any(axis=1))[-1]
-            again.play(tape.rows(slice(last)))
-            self._corrected = explain(again, tape.rows(slice(last, last + 1)))
-        elif not self._corrected and self._corrected_at and self.trainer.simulation.tape is None:
-            self._corrected = self.after(self._corrected_at)[1]
-        return self._corrected
-
-    def after(self, presentation: int) -> tuple[Simulation, Explanation | None]:
-        """The machine just after a presentation, and its story. 0 is the start."""
-        if not presentation:
-            return replay(self._seal(), 0), None
-        simulation, log = ready_for(self._seal(), presentation, presentation)
-        return simulation, explain(simulation, log.tape())
+    def rewound(self, trainer: Trainer) -> Self:
+        """Of a shallow copy that was taken earlier: go on from there, with a trainer set back."""
+        history = copy.copy(self)
+        history.trainer, history.own_slides = trainer, OwnSlides(trainer, self.own_slides.light)
+        history._stored = history._sealed = None
+        if self._recorder:
+            self._recorder.rewind(trainer.simulation)
+            trainer.recorder = self._recorder
+        return history
 
     def save(self, out: Path, *, force: bool) -> Run:
         # The diagnosis is about the scenario's operator.
-        tallied = sum(row[0] for row in self.trainer.epochs)
+        tallied = sum(self.epoch_lengths)
         with claimed(out, "run", force=force) as place:
             folder = self._seal()
             summary = conclude(
@@ -130,21 +146,98 @@ class History:
         return Run(RunFolder(out.absolute()))
 
     def close(self) -> None:
-        if self.trainer.recorder:
-            self.trainer.recorder.folder.discard()
+        if self._recorder:
+            self._recorder.folder.discard()
+
+    # Reading.
+
+    @property
+    def timed_entries(self) -> list[Entry]:
+        """The scenario's timed faults, past and to come."""
+        return self.trainer.simulation.journal[: self._timed_entries]
+
+    @property
+    def hand_entries(self) -> list[Entry]:
+        """The rest of the journal."""
+        return self.trainer.simulation.journal[self._timed_entries :]
+
+    def broken_by_hand(self, kind: str) -> Ints:
+        counts = np.zeros(device_count(kind, self.trainer.parts))
+        for entry in self.hand_entries:
+            if entry.kind == kind:
+                counts[entry.units.numbers] += entry.value
+        return np.flatnonzero(counts > 0)
+
+    @property
+    def epoch_lengths(self) -> list[int]:
+        return [row[0] for row in self.trainer.epochs]
+
+    @property
+    def epoch_accuracies(self) -> list[tuple[int, float, float | None]]:
+        """For each epoch: the presentations by its end, its share of right answers, the test's."""
+        tested = chain(self.trainer.test_accuracy, repeat(math.nan))
+        return [
+            (row[1], row[4], None if math.isnan(test) else test)
+            for row, test in zip(learning_curve(self.trainer.epochs), tested, strict=False)
+        ]
+
+    def last_correction(self) -> Moment | None:
+        """Since this machine was built, or opened."""
+        if self._corrected and not self._told:
+            before, tape = self._corrected
+            again = before.copy(self.trainer.simulation.journal)
+            last = np.flatnonzero(tape.drive.any(axis=1))[-1]
+            again.play(tape.rows(slice(last)))
+            self._told = Moment(again, explain(again, tape.rows(slice(last, last + 1))))
+        return self._told
+
+    def after(self, presentation: int) -> Moment:
+        """0 is the start."""
+        folder = self._seal()
+        if not presentation:
+            return Moment(replay(folder, 0), None)
+        nearest, _ = next(folder.checkpoints(until=presentation - 1), (0, None))
+        if self._recorder and presentation - nearest > _LONG_REPLAY:
+            self._recorder.checkpoint_of(replay(folder, presentation - _SHORT_REPLAY))
+        return _after(folder, presentation)
 
     def _seal(self) -> RunFolder:
         """The record up to this instant, for reading."""
         trainer, simulation = self.trainer, self.trainer.simulation
-        if not trainer.recorder:
+        if not self._recorder:
             raise MarkiError("This machine keeps no record.")
-        folder, instant = trainer.recorder.folder, (simulation.now_us, len(simulation.journal))
+        folder, instant = self._recorder.folder, (simulation.now_us, len(simulation.journal))
         if self._stored is not trainer.stimuli:
-            self._stored, self._sealed = trainer.stimuli, None
+            self._sealed = None
             folder.write_machine(trainer.stimuli, trainer.parts)
+            self._stored = trainer.stimuli
         if not self._sealed or self._sealed[0] != instant:
             if len(self.own_slides.light):
                 folder.write_arrays("own-slides.npz", {"light": self.own_slides.light})
-            trainer.recorder.close(trainer.progress)
+            self._recorder.close(trainer.progress)
             self._sealed = instant, RunFolder(folder.path)
         return self._sealed[1]
+
+
+def last_correction_of(run: Run) -> Moment | None:
+    """It takes a replay, which for a long run lasts seconds."""
+    folder, last = run.folder, run.summary["presentations"]
+    for done in reversed(folder.numbered("log")):
+        for log in folder.logs(done + 1, last):
+            if (corrected := log.presentation[log.drive.any(axis=1)]).size:
+                return _after(folder, int(corrected[-1]))
+        last = min(last, done)
+    return None
+
+
+def _after(folder: RunFolder, presentation: int) -> Moment:
+    """The answer is the logged one, since there may be more classes now than there were."""
+    simulation, log = ready_for(folder, presentation, presentation)
+    return Moment(simulation, replace(explain(simulation, log.tape()), answer=int(log.answer[0])))
+
+
+def _renumbered(log: Log, slides: Ints, classes: Ints) -> Log:
+    in_tray: Bools = log.slide < OWN_SLIDES
+    slide, classes = log.slide.copy(), np.append(classes, -1)  # so that -1 stays -1
+    slide[in_tray] = slides[slide[in_tray]]
+    return replace(log, slide=slide, taught=classes[log.taught], answer=classes[log.answer])

@@ -1,12 +1,15 @@
 """All that a machine is made from: blank, from a scenario or DATA, or as a stored run began."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from marki import limits
+from marki.api.stored_run import Run
 from marki.common.progress import Progress, unwatched
+from marki.errors import MarkiError
 from marki.hardware.parts import Parts
 from marki.hardware.wiring import random_board
 from marki.records.folder import RunFolder
@@ -39,6 +42,18 @@ def blank_plan(scenario: Scenario) -> MachinePlan:
     parts = parts_around(scenario, random_board(scenario, lamps), np.zeros((0, lamps), np.bool_))
     slides = Slides(np.zeros((0, side, side), np.uint8), np.arange(0), np.array([], np.str_))
     return MachinePlan(scenario, Stimuli(Recipe([], "fit", side), slides, None, [], {}), parts)
+
+
+def run_of_files(files: Mapping[str, bytes], name: str) -> Run:
+    """A run folder's files, by their paths within it. Messages call the folder by `name`."""
+    folder = RunFolder._temporary(files)
+    try:
+        run = Run(folder)
+        folder.check_whole()
+    except MarkiError as error:
+        folder.discard()
+        raise MarkiError(str(error).replace(str(folder.path), name)) from None
+    return run
 
 
 def is_run(source: str | Path) -> bool:

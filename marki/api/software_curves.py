@@ -1,6 +1,6 @@
-"""LMS and back-propagation, learning in the background from a live machine's A-units."""
+"""LMS and back-propagation, learning from a live machine's A-units, an epoch at a time."""
 
-import threading
+from collections.abc import Iterator
 
 from marki.api.build import Machine
 from marki.hardware.simulation import Simulation
@@ -12,24 +12,20 @@ _MOST_EPOCHS = 300
 
 
 class SoftwareCurves:
-    """They learn from the A-units as these are now, and are scored on the slides given."""
+    """They learn from the A-units as these are now, and are scored on the slides given.
+
+    They work on a copy, so `go_on` may be called from another thread than the machine's.
+    """
 
     def __init__(self, machine: Machine, scored: Slides) -> None:
         self.curves: dict[str, list[tuple[int, float]]] = {}
-        self._stopped = threading.Event()
-        needs = machine.simulation.copy(), machine.stimuli.train, scored
-        self._thread = threading.Thread(target=self._learn, args=needs, daemon=True)
-        if len(machine.classes) > 1:
-            self._thread.start()
+        self.learning = len(machine.classes) > 1
+        self._epochs = self._learn(machine.simulation.copy(), machine.stimuli.train, scored)
 
-    @property
-    def learning(self) -> bool:
-        return self._thread.is_alive()
+    def go_on(self) -> None:
+        self.learning = next(self._epochs, False)
 
-    def stop(self) -> None:
-        self._stopped.set()
-
-    def _learn(self, simulation: Simulation, train: Slides, scored: Slides) -> None:
+    def _learn(self, simulation: Simulation, train: Slides, scored: Slides) -> Iterator[bool]:
         scenario, two = simulation.scenario, {"rows": ["lms", "backprop"], "variants": Variants()}
         scenario = scenario.model_copy(
             update={"learners": scenario.learners.model_copy(update=two)}
@@ -40,8 +36,7 @@ class SoftwareCurves:
         self.curves = {row.name: row.curve for row in rows}
         for _ in range(min(scenario.training.epochs, _MOST_EPOCHS)):
             for row in rows:
-                if self._stopped.is_set():
-                    return
                 if not row.learner.verdict:
                     row.learn_epoch(examples, scenario)
                     row.extend_curve(seen)
+                    yield True

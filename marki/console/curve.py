@@ -1,6 +1,7 @@
 """The live learning curve. Each point is an examination of a twin, so it changes nothing."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from marki.stimuli import Slides
 _SLIDES_EXAMINED = 500
 _MOST_POINTS = 600
 _POINTS_PER_E_FOLD = 32
+_MOST_MARKS = 100
 
 
 class CurvePoint(NamedTuple):
@@ -18,36 +20,44 @@ class CurvePoint(NamedTuple):
     test: float | None
 
 
+@dataclass
 class Curve:
     """Points are dense after the start and after each change by hand, and then thin out."""
 
-    def __init__(self, machine: Machine) -> None:
+    points: tuple[CurvePoint, ...] = ()
+    marks: tuple[int, ...] = ()  # the presentations after which the journal acted
+    dense_from: int = 0
+    due: int = 1  # presentations at the next point
+
+    @classmethod
+    def of(cls, machine: Machine) -> Self:
         """Of a stored run's past, it has the answers that were given in each epoch."""
-        self._machine, self._changed_at = machine, 0
         past = machine.history.epoch_accuracies[:-1]
-        self.points = [
-            CurvePoint(*point, None) for point in past[:: 1 + 2 * len(past) // _MOST_POINTS]
-        ]
-        self.measure()
+        curve = cls(tuple(map(CurvePoint._make, past[:: 1 + 2 * len(past) // _MOST_POINTS])))
+        curve.measure(machine)
+        return curve
 
-    def restart(self) -> None:
-        self._changed_at = self._machine.presentations
-        self.due = self._changed_at + 1  # presentations at the next point
+    def mark(self, presentations: int) -> None:
+        if presentations not in self.marks[-1:]:
+            self.marks = (*self.marks, presentations)[-_MOST_MARKS:]
 
-    def measure(self, *, changed: bool = False) -> None:
-        machine, done = self._machine, self._machine.presentations
+    def restart(self, machine: Machine) -> None:
+        self.dense_from, self.due = machine.presentations, machine.presentations + 1
+
+    def measure(self, machine: Machine, *, changed: bool = False) -> None:
+        done, points = machine.presentations, list(self.points)
         if changed:
-            self.restart()
-        self.due = done + 1 + (done - self._changed_at) // _POINTS_PER_E_FOLD
-        if len(machine.classes) < 2:  # with one class, no answer can be wrong
-            return
-        if self.points and {point.presentations for point in self.points[-2:]} == {done}:
-            self.points.pop()  # before and after is enough, however long a dial was turned
-        if len(self.points) >= _MOST_POINTS:
-            del self.points[1 : _MOST_POINTS // 2 : 2]
+            self.restart(machine)
+        self.due = done + 1 + (done - self.dense_from) // _POINTS_PER_E_FOLD
         train, test = machine.stimuli.train, machine.stimuli.test
+        if len(machine.classes) < 2 or not train:  # with one class, no answer can be wrong
+            return
+        if [point.presentations for point in points[-2:]] == [done, done]:
+            points.pop()  # before and after is enough, however long a dial was turned
+        if len(points) >= _MOST_POINTS:
+            del points[1 : _MOST_POINTS // 2 : 2]
         tested = machine.accuracy(examined(test)) if test else None
-        self.points.append(CurvePoint(done, machine.accuracy(examined(train)), tested))
+        self.points = (*points, CurvePoint(done, machine.accuracy(examined(train)), tested))
 
 
 def examined(slides: Slides) -> Slides:

@@ -1,43 +1,45 @@
-"""An exhibit's attendant: a demonstration between visitors, and a new machine for each."""
+"""An exhibit: one seat, with a demonstration between visitors and a new machine for each."""
 
+import math
 import time
-from collections.abc import Callable
 
 from marki.api.plans import MachinePlan
 from marki.console.console import Console
+from marki.console.machines import Machines
+from marki.console.roles import Role
+from marki.console.room import Room
+from marki.console.serials import serial
 
 _DEMONSTRATION_SPEED = 4.0
 _REST_S = 8.0  # on the finished demonstration, before it begins again
+_WARNING_S = 15.0
 
 
-class Attendant:
-    def __init__(
-        self,
-        console: Console,
-        demonstration: MachinePlan,
-        idle_s: float,
-        clock: Callable[[], float] = time.monotonic,
-    ) -> None:
-        self.console, self.demonstration = console, demonstration
-        self._idle_s, self._clock = idle_s, clock
+class Kiosk(Room):
+    def __init__(self, machines: Machines, demonstration: MachinePlan, idle_s: float) -> None:
+        super().__init__(Console(None, machines, Role.VISITOR))
+        self.prefix = ""  # it holds no files, so there is nothing for a token to guard
+        self._demonstration, self._idle_s = demonstration, idle_s
         self._demonstrate()
 
-    def greet(self) -> None:
-        """A control is about to be used."""
-        if self.console.demonstrating:
-            self.console.start_blank()
-            self.console.pace.speed, self.console.demonstrating = 1.0, False
-        self._due_s = self._clock() + self._idle_s
+    async def look_in(self) -> None:
+        async with self.seat.lock:
+            self.attend(time.monotonic())
+        await super().look_in()
 
-    def look_in(self) -> None:
-        if self.console.demonstrating and self.console.pace.goal != "stop":
-            self._due_s = self._clock() + _REST_S
-        elif self._clock() >= self._due_s:
+    def attend(self, now_s: float) -> None:
+        console = self.seat.console
+        if console.demonstrating and console.pace.goal != "stop":
+            console.touched_s = now_s
+        left_s = console.touched_s + (_REST_S if console.demonstrating else self._idle_s) - now_s
+        if left_s <= 0:
             self._demonstrate()
+        elif not console.demonstrating and left_s <= min(_WARNING_S, self._idle_s / 2):
+            console.wipe_in_s, console.version = math.ceil(left_s), serial()
 
     def _demonstrate(self) -> None:
-        console = self.console
-        console.start(self.demonstration)
-        console.pace.speed, console.demonstrating = _DEMONSTRATION_SPEED, True
+        console = self.seat.console
+        console.start(self._demonstration)
+        console.undos, console.wipe_in_s, console.demonstrating = [], None, True
+        console.pace.speed = _DEMONSTRATION_SPEED
         console.pace.aim("end")
-        self._due_s = self._clock() + _REST_S

@@ -1,9 +1,8 @@
 """Machine time against the clock on the wall. Nothing here can change a result."""
 
+import math
 import time
 from typing import Literal
-
-import numpy as np
 
 from marki.console.session import Session
 
@@ -28,46 +27,42 @@ class Pace:
         return self.goal == "epoch" or (self.goal != "stop" and self.speed is None)
 
     def aim(self, goal: Goal) -> None:
-        """Set out for a goal. A presentation is begun by the caller; epochs begin here."""
-        if goal in ("epoch", "end") and not self.session.machine.busy:
+        """Set out for a goal, from the presentation under way or else the operator's next."""
+        if not self.session.machine.busy:
             self.session.begin_lessons(1)
         self.goal, self._last_s = goal, time.monotonic()
 
     def halt(self) -> None:
+        """Finish the presentation in hand at once, and stop."""
         self.goal = "stop"
-        self.session.halt()
+        self.session.play_until()
 
     def step(self, step: Step) -> None:
-        session = self.session
+        machine = self.session.machine
         if step == "epoch":
-            return self.aim("epoch")
-        self.goal = "stop"
-        if session.machine.busy:
-            next_us = session.machine.env.peek()
-        else:
-            session.begin_lessons(1)
-            next_us = session.machine.env.now  # changing the slide is an event
-        if session.play_until(next_us if step == "event" else np.inf):
-            session.halt()
-        return None
+            self.aim("epoch")
+            return
+        next_us = machine.env.peek() if machine.busy else machine.env.now
+        self.aim("stop")  # between presentations, this changes the slide, which is an event
+        self.session.play_until(next_us if step == "event" else math.inf)
 
     def advance(self) -> None:
         """Let the machine catch up with the wall clock, for one slice at most."""
         session, now_s = self.session, time.monotonic()
         lapse_s, self._last_s = min(now_s - self._last_s, _LONGEST_LAPSE_S), now_s
-        until_us, self.behind = np.inf, False
+        until_us, self.behind = math.inf, False
         if self.speed and not self.hurried:
             until_us = session.machine.env.now + lapse_s * self.speed * 1e6
         while self.goal != "stop" and (started_s := time.monotonic()) < now_s + _SLICE_S:
             if not session.machine.busy:
                 if self._arrived:
-                    return self.halt()
+                    self.goal = "stop"
+                    return
                 session.begin_lessons(self._rows if self.hurried else 1)
             if not session.play_until(until_us):
-                return None
+                return
             self._fit_tapes_to_slice(time.monotonic() - started_s)
         self.behind = self.goal != "stop"
-        return None
 
     @property
     def _arrived(self) -> bool:

@@ -1,16 +1,34 @@
 """Files from the page. They are read by the same code as files on disk."""
 
+import contextlib
+import io
 import os
 import tempfile
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
 
+import numpy as np
+from PIL import Image
 from pydantic import Base64Bytes, BaseModel
 
-from marki.api.plans import MachinePlan, plan_from
+from marki.api.plans import MachinePlan, plan_from, run_of_files
+from marki.api.stored_run import Run
+from marki.common.arrays import Bytes
+from marki.common.progress import Progress
+from marki.console.console import Pile, Stand
+from marki.console.machines import without_data_paths
+from marki.console.roles import Caps
 from marki.errors import MarkiError
-from marki.settings.data import Data
 from marki.settings.loading import Overrides, scenario_for_data
-from marki.stimuli.pictures import is_picture
+from marki.stimuli import Recipe, decode_picture, is_blank
+from marki.stimuli.camera import figure_slides
+from marki.stimuli.loading import prepare_with_pages
+from marki.stimuli.page import Page
+from marki.stimuli.pictures import is_picture, quiet_pillow
+from marki.stimuli.sources import some, spelling
+
+_CLUTTER = ("thumbs.db", "desktop.ini")
 
 
 class Upload(BaseModel):
@@ -18,33 +36,106 @@ class Upload(BaseModel):
     data: Base64Bytes
 
     @property
-    def steps(self) -> tuple[str, ...]:
-        steps = tuple(self.path.split("/"))
+    def name(self) -> str:
+        return spelling(self.path.rpartition("/")[2])
+
+    @property
+    def folder(self) -> str:
+        return self.path.rpartition("/")[0]
+
+    @property
+    def safe_path(self) -> PurePosixPath:
+        steps = self.path.split("/")
         if any(step in ("", ".", "..") or set(step) & set("\\:\0") for step in steps):
             raise MarkiError(f"{self.path} has a name that the console cannot use. Rename it.")
-        return steps
+        return PurePosixPath(*steps)
 
 
-def are_loose_pictures(files: list[Upload]) -> bool:
-    """As against a folder of classes, or a data set's files."""
-    return all(len(file.steps) == 1 for file in files) and any(
-        is_picture(file.path) for file in files
-    )
+def loose_pictures(files: list[Upload]) -> list[Upload]:
+    """The pictures, unless they are in folders of classes or belong with a data set or a run."""
+    files = [one for one in files if one.name[:1] != "." and one.name.lower() not in _CLUTTER]
+    pictures = [one for one in files if is_picture(one.name)]
+    folders = {one.folder for one in files}
+    return pictures if folders == {""} or (len(folders) == 1 and pictures == files) else []
 
 
-def plan_for_upload(files: list[Upload], overrides: Overrides) -> MachinePlan:
+def photographed(
+    pictures: list[Upload], recipe: Recipe, caps: Caps, suggested: str
+) -> tuple[Stand | None, tuple[Pile, ...]]:
+    """A lone picture is for the stand. Others make a pile, and so does each row of a page."""
+    _check_size(pictures, caps)
+    if recipe.framing == "fit":
+        recipe = replace(recipe, gap=recipe.gap or 0.0)
+    names = np.array([one.name for one in pictures])
+    on_disk = {f"{number}.picture": one.data for number, one in enumerate(pictures)}
+    with _written(on_disk, dict(zip(on_disk, names, strict=True))) as folder:
+        light, pages = prepare_with_pages(recipe, [folder / name for name in on_disk])
+    single = ~np.isin(np.arange(len(light)), list(pages))
+    if blanks := names[single & is_blank(light)].tolist():
+        raise MarkiError(f"Blank, with nothing to see: {some(blanks)}.")
+    piles = [pile for at, page in pages.items() for pile in _rows(page, names[at], recipe)]
+    if len(pictures) == 1:
+        picture = decode_picture(pictures[0].data, names[0])
+        return Stand(light[0], str(names[0]), picture=picture), tuple(piles)
+    if single.any():
+        title, folder_name = some(names[single].tolist(), 2), pictures[0].folder.rpartition("/")[2]
+        piles.insert(0, Pile(title, light[single], names[single], suggested or folder_name))
+    return None, tuple(piles)
+
+
+def _check_size(pictures: list[Upload], caps: Caps) -> None:
+    if len(pictures) > caps.upload_files:
+        raise MarkiError(f"The page takes up to {caps.upload_files:,} pictures at a time.")
+    for one in pictures:
+        pixels = 0
+        with quiet_pillow(), contextlib.suppress(Exception):  # reading it will name the cause
+            pixels = int(np.prod(Image.open(io.BytesIO(one.data)).size))
+        if pixels > caps.picture_pixels:
+            raise MarkiError(f"{one.name} has over {caps.picture_pixels:,} pixels. Scale it down.")
+
+
+def _rows(page: Page, name: str, recipe: Recipe) -> Iterator[Pile]:
+    light: Bytes = figure_slides(page, recipe.side, recipe.size)
+    rows = np.array([row for row, _ in page.places])
+    sources = np.array([f"{name} row {row}, {place}" for row, place in page.places])
+    for row in np.unique(rows):
+        yield Pile(f"{name}, row {row}", light[rows == row], sources[rows == row])
+
+
+def run_in(files: list[Upload]) -> Run | None:
+    """The saved run, if that is what these files are."""
+    folders = sorted({one.folder for one in files if one.name == "run.json"})
+    if len(folders) > 1:
+        raise MarkiError(f"There are {len(folders)} runs in that. Open one: {some(folders)}.")
+    if not folders:
+        return None
+    inside = [one for one in files if one.safe_path.is_relative_to(folders[0])]
+    contents = {str(one.safe_path.relative_to(folders[0])): one.data for one in inside}
+    return run_of_files(contents, folders[0] or "That")
+
+
+def plan_for(files: list[Upload], overrides: Overrides, progress: Progress) -> MachinePlan:
     """The default machine on uploaded data, as `marki train` would build it."""
+    with _written({str(one.safe_path): one.data for one in files}) as folder:
+        first, *others = folder.iterdir()
+        plan = plan_from(scenario_for_data(folder if others else first), overrides, progress)
+    return without_data_paths(plan)
+
+
+@contextlib.contextmanager
+def _written(contents: Mapping[str, bytes], called: Mapping[str, str] = {}) -> Iterator[Path]:
+    """A temporary folder of files. Messages name them as the user does."""
     with tempfile.TemporaryDirectory(prefix="marki-") as temporary:
-        dropped = Path(temporary, "Dropped files")
+        folder = Path(temporary, "Dropped files")
         try:
-            for file in files:
-                path = dropped.joinpath(*file.steps)
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(file.data)
-            first, *others = dropped.iterdir()
-            data = dropped if others else first
-            plan = plan_from(scenario_for_data(data), overrides)
-        except (MarkiError, OSError) as error:
-            message = str(error).replace(f"{dropped}{os.sep}", "")
-            raise MarkiError(message.replace(f"{temporary}{os.sep}", "")) from None
-    return plan._replace(scenario=plan.scenario.model_copy(update={"data": Data()}))
+            for name, content in contents.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(content)
+            yield folder
+        except MarkiError as error:
+            message = str(error)
+            for name, own in called.items():
+                message = message.replace(str(folder / name), own)
+            for place in (folder, temporary):
+                message = message.replace(f"{place}{os.sep}", "")
+            raise MarkiError(message) from None

@@ -1,21 +1,20 @@
 """The console's machine against `marki run` and the saved run, without a server."""
 
-import base64
 import itertools
+import re
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
 
 import marki
 from marki import limits
 from marki.api.plans import plan_from
-from marki.console import panel
 from marki.console.charts import charts
-from marki.console.console import Console
-from marki.console.controls import CONTROLS
-from marki.console.kiosk import Attendant
+from marki.console.controls.registry import UnsavedError
+from marki.console.kiosk import Kiosk
+from marki.console.machines import Machines
 from marki.errors import MarkiError
 
 LETTERS = {
@@ -33,12 +32,6 @@ FAULTY = LETTERS | {
 }
 
 
-@pytest.fixture(autouse=True)
-def no_report(request, monkeypatch):
-    if "report" not in request.node.name:
-        monkeypatch.setattr(marki.Run, "write_report", lambda run: None)
-
-
 def seat(console, tables):
     console.start(plan_from(tables))
 
@@ -53,23 +46,23 @@ def weights(console):
     return console.shown.weights_v
 
 
-def unpacked(array):
-    return np.frombuffer(base64.b64decode(array["base64"]), array["dtype"])
+def logbook(console):
+    console.session.recall()
+    return charts(console)["logbook"]
 
 
 @pytest.mark.parametrize("tables", [LETTERS, FAULTY])
 def test_no_mixture_of_speeds_steps_and_looks_changes_the_result(console, hands, figure, tables):
     seat(console, tables)
-    drawing = base64.b64encode(figure("ring"))
     moves = itertools.cycle(
         [
             lambda: hands.step(by="event"),
             lambda: hands.step(by="event"),
-            lambda: hands.draw(png=drawing),
+            lambda: hands.draw(strokes=figure("ring")),
             lambda: (hands.speed(times=300), hands.run(), time.sleep(0.003), console.advance()),
             lambda: (hands.pause(), charts(console)),
             lambda: hands.step(by="presentation"),
-            lambda: hands.scrub(presentation=1),
+            lambda: (hands.look_back(presentation=1), hands.step(by="epoch"), hands.present()),
             lambda: (hands.step(by="epoch"), hands.wait()),
         ]
     )
@@ -87,8 +80,13 @@ def test_an_event_is_a_slide_change_a_reading_or_the_end_of_a_pulse(console, han
     seen = []
     for _ in range(4):
         hands.step(by="event")
-        seen.append((hands.frame["phase"], hands.frame["time_s"]))
-    assert seen == [("exposure", 0), ("pulse", 0.5), ("idle", 1), ("exposure", 1)]
+        seen.append((hands.frame["mode"], hands.frame["driven"] != [0] * 4, hands.frame["time_s"]))
+    assert seen == [
+        ("paused", False, 0),
+        ("paused", True, 0.5),
+        ("still", False, 1),
+        ("paused", False, 1),
+    ]
 
 
 def test_the_machine_keeps_to_the_speed_switch(console, hands, monkeypatch):
@@ -109,8 +107,8 @@ def test_cells_and_knobs_are_shown_half_way(console, hands):
     lit, travel = [], []
     for until_ms in (20, 50, 490, 500, 750, 1000):
         console.session.play_until(1000 * until_ms)
-        lit.append(unpacked(hands.frame["lit"]).sum())
-        travel.append(np.abs(unpacked(hands.frame["travel"])).sum())
+        lit.append(hands.frame["lit"].sum())
+        travel.append(np.abs(hands.frame["travel"]).sum())
     assert 0 == lit[0] < lit[1] < lit[2]
     assert travel[3] == 0
     assert travel[4] == pytest.approx(travel[5] / 2, rel=0.05)
@@ -120,7 +118,7 @@ def test_a_motor_seized_in_mid_pulse_stops_there_until_it_is_freed(console, hand
     seat(console, LETTERS | {"machine": {"ideal": True}})
     hands.step(by="event")
     console.session.play_until(750_000)
-    knob, other = np.flatnonzero(unpacked(hands.frame["turning"]))[:2].tolist()
+    knob, other = np.flatnonzero(hands.frame["turning"])[:2].tolist()
     hands.seize(knob=knob, on=True)
     hands.step(by="presentation")
     assert abs(weights(console)[knob]) == pytest.approx(abs(weights(console)[other]) / 2, abs=1e-5)
@@ -136,10 +134,10 @@ def test_a_session_by_hand_is_an_ordinary_run(console, hands, figure, monkeypatc
     history = [np.zeros(512), weights(console)]
     for meddle in (
         lambda: hands.turn(knob=3, volts=-4.0),
-        lambda: hands.replug(lead=7, cell=210),
-        lambda: hands.lamp(brightness=0.8),
+        lambda: (hands.pick_up(lead=7), hands.plug_in(cell=210)),
+        lambda: hands.dim(brightness=0.8),
         lambda: hands.damage(kind="seized-motor", share=0.25),
-        hands.repair,
+        lambda: (hands.dim(brightness=0.9), hands.repair()),
     ):
         meddle()
         hands.teach(figure("cross", len(history)), 2)
@@ -161,30 +159,36 @@ def test_a_session_by_hand_is_an_ordinary_run(console, hands, figure, monkeypatc
     hands.open_run(name=run.folder.path.name)
     assert (weights(console) == last).all()
     assert hands.frame["weights_sha256"] == run.summary["weights_sha256"]
-    hands.scrub(presentation=4)
+    hands.look_back(presentation=4)
     assert (weights(console) == history[4]).all()
+    hands.present()
     hands.teach(figure("ring", 30), 0)  # an opened run can be carried on, with a new class
     again = saved(hands)
     assert again.classes == [*run.classes, "figure 1"]
     assert (again.weights_at(len(history)) == weights(console)).all()
 
 
-def test_a_saved_machine_names_new_drawings_and_has_its_report(hands, figure, tmp_path):
+def test_a_saved_machine_names_new_drawings_and_has_its_report(hands, figure, png, tmp_path):
     hands.name(word=6, name="cross")
-    hands.teach(figure("ring"), 3)
-    hands.teach(figure("cross"), 6)
+    for kind, word in (("ring", 3), ("triangle", 0), ("cross", 6)):
+        hands.teach(figure(kind), word)
+    hands.show(slide=1)
+    hands.remove(whole_class=True)
     run = saved(hands)
+    assert run.classes == ["figure 4", "cross"]
     for kind, label in (("ring", "figure 4"), ("cross", "cross")):
-        (tmp_path / "new.png").write_bytes(figure(kind, squash=25))
-        with Image.open(tmp_path / "new.png") as picture:
-            assert run.classify(picture).label == label
+        (tmp_path / "new.png").write_bytes(png([kind]))
+        assert run.classify(tmp_path / "new.png").label == label
     assert "figure 4" in (run.folder.path / "report.html").read_text(encoding="utf-8")
+    assert run.log().taught.tolist() == [0, -1, 1]
+    assert run.explain(2).retina.light.any()  # the triangle is kept beside the tray
 
 
-def test_saving_twice_makes_two_runs_and_the_session_goes_on(console, hands):
+def test_saving_makes_a_new_run_only_if_there_is_news_and_the_session_goes_on(console, hands):
     seat(console, LETTERS)
     hands.step(by="presentation")
     hands.save()
+    assert "Nothing has changed" in hands.save()
     hands.run_out()
     hands.save()
     early, late = (marki.load_run(console.run_store.find(f"four-letters-{n}")) for n in (1, 2))
@@ -201,11 +205,12 @@ def test_a_run_made_elsewhere_is_scrubbed_and_explained_as_marki_explain_would(c
     last = int(log.presentation[log.correction.any(axis=1)][-1])
     for at in (None, 2, 31):
         if at:
-            hands.scrub(presentation=at)
+            hands.look_back(presentation=at)
             assert (weights(console) == run.weights_at(at)).all()
-        told, expected = charts(console)["explanation"], run.explain(at or last)
-        assert told["presentation"] == (at or last)
-        assert [row[1] for row in told["r_units"]] == expected.r_units.meter_v.tolist()
+        told, expected = logbook(console), run.explain(at or last)
+        assert told["story"].startswith(f"No. {at or last},")
+        meters_v = [float(row[2].replace("\N{MINUS SIGN}", "-")) for row in told["rows"]]
+        assert meters_v == pytest.approx(expected.r_units.meter_v, abs=0.005)
 
 
 def test_it_recovers_from_damage_when_run_on(console, hands):
@@ -221,19 +226,13 @@ def test_it_recovers_from_damage_when_run_on(console, hands):
 
 def test_repair_leaves_a_scenarios_own_faults_to_their_times(console, hands):
     seat(console, FAULTY)
-    for _ in range(3):
-        hands.step(by="presentation")
-    timed = hands.frame["faults"]["knob"]
-    hands.damage(kind="seized-motor", share=1)
-    hands.repair()
-    assert hands.frame["faults"]["knob"] == timed == round(0.3 * 512)
-
-
-def test_a_drawing_taught_under_the_wrong_lamp_can_be_put_right(console, hands, figure):
-    hands.teach(figure("ring"), 0)
-    hands.force(word=1)
-    hands.reinforce()
-    assert [slide["word"] for slide in panel.layout(console)["slides"]] == [1]
+    for until_s, knobs, brightness in ((3, round(0.3 * 512), 1), (21, 0, 0.6)):
+        while hands.frame["time_s"] < until_s:
+            hands.step(by="presentation")
+        hands.damage(kind="seized-motor", share=1)
+        hands.dim(brightness=0.2)
+        hands.repair()
+        assert (hands.frame["faults"]["knob"], hands.frame["brightness"]) == (knobs, brightness)
 
 
 def test_a_slide_of_one_tone_is_not_taken_for_an_empty_slate(console, hands):
@@ -251,16 +250,18 @@ def test_an_s_unit_has_only_forty_sockets(console, hands):
     taken = console.session.machine.snapshot().lead_cell == 0
     *fitting, last = np.flatnonzero(~taken)[: 41 - taken.sum()].tolist()
     for lead in fitting:
-        hands.replug(lead=lead, cell=0)
+        hands.pick_up(lead=lead)
+        hands.plug_in(cell=0)
+    hands.pick_up(lead=last)
     with pytest.raises(MarkiError, match="All 40 sockets"):
-        hands.replug(lead=last, cell=0)
+        hands.plug_in(cell=0)
 
 
 def test_the_software_learners_get_curves_of_their_own(console, hands):
     console.open("shapes")
     hands.software_curves(on=True)
-    while console.software_curves.learning:
-        time.sleep(0.02)
+    while job := console.background_job():
+        job()
     curves = charts(console)["software_curves"]
     assert set(curves) == {"lms", "backprop"}
     for points in curves.values():
@@ -268,30 +269,202 @@ def test_the_software_learners_get_curves_of_their_own(console, hands):
         assert points[-1][1] > 0.85
 
 
-def test_the_kiosk_demonstrates_forgets_and_stays_within_bounds(figure, monkeypatch):
+def test_the_kiosk_demonstrates_warns_forgets_and_keeps_its_bounds(hands_on, figure, monkeypatch):
     monkeypatch.setattr("tempfile.mkdtemp", None)  # it may not even make a temporary folder
     monkeypatch.setattr(limits, "KIOSK_SLIDES", 2)
-    console, wall_s = Console(None), [0.0]
-    attendant = Attendant(console, plan_from("shapes", {}), 60, lambda: wall_s[0])
-    assert (console.demonstrating, console.pace.goal) == (True, "end")
+    kiosk = Kiosk(Machines(), plan_from("shapes", {}), 60)
+    hands = hands_on(console := kiosk.seat.console)
+    assert (console.demonstrating, console.mode) == (True, "running")
+    for word in range(2):
+        hands.teach(figure("ring"), word)
+    with pytest.raises(MarkiError, match="The tray holds 2 slides"):
+        hands.teach(figure("cross"), 0)
+    hands.blank()
+    hands.undo()  # Start over was a slip
 
-    def teach():
-        attendant.greet()
-        CONTROLS["draw"](console, png=base64.b64encode(figure("ring")))
-        CONTROLS["force"](console, word=0)
-        CONTROLS["reinforce"](console)
-
-    teach()
-    wall_s[0] = 50
-    teach()
-    with pytest.raises(MarkiError, match="tray is full"):
-        teach()
-    wall_s[0] = 109
-    attendant.look_in()
-    assert (console.demonstrating, len(console.session.tray)) == (False, 2)
-    wall_s[0] = 111
-    attendant.look_in()
+    kiosk.attend(console.touched_s + 50.5)
+    assert "In 10 s this machine is wiped" in hands.guide
+    hands.touch()
+    kiosk.attend(console.touched_s + 40)
+    assert ("wiped" in hands.guide, len(console.session.tray)) == (False, 2)
+    kiosk.attend(console.touched_s + 61)
     assert (console.demonstrating, len(console.session.tray)) == (True, 180)
-    attendant.greet()
-    assert len(console.session.tray) == 0
-    assert not weights(console).any()
+    hands.touch()
+    assert (len(console.session.tray), console.undos, weights(console).any()) == (0, [], False)
+
+
+# Mistakes.
+
+
+def test_a_slide_that_is_refiled_stays_so_when_the_tray_is_run(console, hands, figure):
+    hands.teach(figure("ring"), 0)
+    hands.teach(figure("triangle"), 0)
+    hands.wipe()
+    hands.show(slide=1)
+    hands.force(word=1)
+    hands.reinforce()
+    hands.run_out()
+    hands.show(slide=1)
+    assert (hands.frame["filed_as"], hands.frame["answer"]) == (1, 1)
+
+
+def test_a_switch_thrown_before_drawing_waits_for_the_drawing(console, hands, figure):
+    hands.teach(figure("ring"), 0)
+    hands.force(word=1)
+    assert hands.guide.startswith("Next: Now draw a figure for “figure 2”")
+    hands.wipe()
+    hands.draw(strokes=figure("cross"))
+    hands.reinforce()
+    hands.draw(strokes=figure("triangle"))
+    with pytest.raises(MarkiError, match="First press the lamp"):
+        hands.reinforce()
+    assert console.session.tray.slide_words.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("tables", [LETTERS, FAULTY])
+def test_what_is_undone_leaves_no_trace_in_the_run(console, hands, figure, tables):
+    seat(console, tables)
+    for _ in range(5):
+        hands.step(by="event")
+    hands.damage(kind="dead-photocell", share=0.5)
+    hands.teach(figure("ring"), 0)
+    hands.remove(whole_class=True)
+    hands.run_out()
+    hands.look_back(presentation=4)
+    hands.present()
+    assert [hands.undo() for _ in range(4)] == [
+        f"The {what} is undone." for what in ("run", "removal", "lesson", "damage")
+    ]
+    hands.run_out()
+    run, expected = saved(hands), marki.run(tables)
+    assert run.summary["weights_sha256"] == expected.summary["weights_sha256"]
+    assert run.folder.journal == expected.folder.journal
+    assert np.array_equal(run.log().slide, expected.log().slide)
+    assert np.array_equal(run.trace.weights_v, expected.trace.weights_v)
+
+
+def test_the_operators_training_is_not_left_without_asking(console, hands):
+    hands.scenario(name="bars")
+    hands.step(by="presentation")
+    with pytest.raises(UnsavedError):
+        hands.blank()
+    hands.blank(discard=True)
+    hands.undo()
+    assert hands.frame["presentations"] == 1
+
+
+def test_history_reaches_the_last_presentation_and_steps_move_through_it(console, hands, figure):
+    seat(console, LETTERS)
+    hands.teach(figure("ring"), 0)
+    hands.run_out()
+    hands.look_back(presentation=0)
+    passed = []
+    for by in ("presentation", "event", "epoch", "epoch", "presentation", *["epoch"] * 4):
+        hands.step(by=by)
+        passed.append((hands.frame["presentations"], hands.frame["epochs"]))
+    assert passed == [(1, 0), (2, 1), (14, 1), (27, 2), (28, 3), (40, 3), (53, 4), (66, 5), (66, 5)]
+    assert logbook(console)["story"].startswith("No. 66,")
+    for change in (hands.repair, hands.run, hands.undo, lambda: hands.turn(knob=0, volts=1)):
+        with pytest.raises(MarkiError, match="History cannot be changed"):
+            change()
+
+
+# What it shows.
+
+
+def test_faults_show_at_once_while_it_is_paused(console, hands):
+    seat(console, LETTERS)
+    hands.step(by="event")
+    for quarters in (1, 2, 3):
+        hands.damage(kind="dead-photocell", share=0.25)
+        assert (hands.frame["mode"], hands.frame["faults"]["photocell"]) == (
+            "paused",
+            100 * quarters,
+        )
+    hands.undo()
+    assert (hands.frame["mode"], hands.frame["faults"]["photocell"]) == ("paused", 200)
+    hands.pick_up(lead=hands.frame["unit"]["leads"][0][0])
+    hands.plug_in(cell=7)
+    assert hands.frame["unit"]["leads"][0][1] == 7
+    hands.damage(kind="stuck-off-relay", share=1)
+    assert hands.frame["unit"]["jammed"]
+    assert hands.frame["broken_knobs"].all()
+
+
+def test_a_run_saved_part_way_goes_on_to_its_damage(console, hands):
+    hands.scenario(name="damage")
+    hands.step(by="epoch")
+    hands.wait()
+    hands.step(by="presentation")
+    hands.save()
+    hands.open_run(name=console.session.saved_as)
+    assert hands.guide.startswith("Ready: Run the automatic operator to go on")
+    hands.run_out()
+    assert hands.frame["weights_sha256"] == marki.run("damage").summary["weights_sha256"]
+    assert hands.frame["faults"]["relay"] == 128
+
+
+def test_a_step_to_the_epochs_end_from_its_last_slide_goes_no_further(console, hands):
+    seat(console, LETTERS)
+    for by in (*["presentation"] * 11, "event", "epoch"):
+        hands.step(by=by)
+    hands.wait()
+    assert hands.frame["presentations"] == 12
+
+
+def test_the_logbook_tells_of_seized_motors_hands_and_the_lack_of_a_teacher(console, hands):
+    seat(console, LETTERS | {"machine": {"ideal": True}})
+    for _ in range(2):
+        hands.step(by="event")
+    knob, other = np.flatnonzero(hands.frame["turning"])[:2].tolist()
+    hands.seize(knob=other, on=True)
+    hands.turn(knob=knob, volts=5)
+    hands.select(knob=knob)
+    hands.step(by="presentation")
+    story = logbook(console)["story"]
+    assert re.search(
+        r"Seized: 1 of them.* and made .3\.0°.* A hand on the knob made \+5\.00", story
+    )
+
+    hands.scenario(name="spontaneous", discard=True)
+    hands.step(by="presentation")
+    assert "Nobody said what was right" in logbook(console)["story"]
+    assert [row[3] for row in logbook(console)["rows"]] == [""]
+
+
+def test_a_machine_for_a_table_takes_no_pictures(console, hands, figure):
+    hands.scenario(name="iris")
+    with pytest.raises(MarkiError, match="rows of a table, not pictures"):
+        hands.draw(strokes=figure("ring"))
+    hands.flip(cell=3, on=True)
+    hands.force(word=0)
+    with pytest.raises(MarkiError, match="only the rows of its table"):
+        hands.reinforce()
+
+
+def test_a_full_disk_stops_the_machine_and_loses_nothing(console, hands, disk, monkeypatch):
+    monkeypatch.setattr("marki.records.recorder._LOGS_IN_MEMORY", 5)
+    seat(console, FAULTY)
+    disk.full = True
+    hands.run_out()
+    assert (
+        hands.guide == "Stopped: The disk is full. Nothing is lost: make room on it, and try again."
+    )
+    with pytest.raises(MarkiError, match="not saved in .* The disk is full"):
+        hands.save()
+    assert not console.run_store.path.exists()
+    disk.full = False
+    hands.run_out()
+    run = saved(hands)
+    assert run.summary["weights_sha256"] == marki.run(FAULTY).summary["weights_sha256"]
+    assert len(run.log()) == 60
+
+
+def test_a_run_of_the_released_console_is_looked_through_edited_and_saved(console, hands):
+    console.open(stored := Path(__file__).parents[1] / "runs/format-1/console")
+    released = marki.load_run(stored)
+    hands.show(slide=0)
+    hands.remove()
+    run = saved(hands)
+    for presentation in range(released.summary["presentations"] + 1):
+        assert np.array_equal(run.weights_at(presentation), released.weights_at(presentation))

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import marki
 from marki.cli import main
 from marki.console.console import Console
-from marki.console.run_store import RunStore
+from marki.console.saving import RunStore
 
 RUN = {
     "data": {"generate": "letters", "classes": list("EOX"), "test_copies": 2, "noise": 0.2},

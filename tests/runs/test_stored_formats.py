@@ -12,7 +12,7 @@ import marki
 from marki.cli import main
 from marki.common.bundled import ASSETS
 from marki.console.console import Console
-from marki.console.run_store import RunStore
+from marki.console.saving import RunStore
 
 FORMAT_1 = Path(__file__).with_name("format-1")
 WEIGHTS_SHA256 = "77f5244889f856b861f388912bfcff7ede6ad1b9662195ac7138a7657f7d9440"

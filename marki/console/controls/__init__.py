@@ -1,10 +1,15 @@
 """Every control of the panel. The page posts a control's name and its arguments."""
 
-from marki.console.controls import camera, devices, machines, operating, teaching
-from marki.console.controls.registry import CONTROLS
+from marki.console.controls import camera, classroom, devices, files, operating, teaching
+from marki.console.controls.registry import CONTROLS, operate
 
-__all__ = ["CONTROLS", "KIOSK_CONTROLS", "camera", "devices", "machines", "operating", "teaching"]
-
-KIOSK_CONTROLS = frozenset(
-    ("draw", "wipe", "flip", "show", "force", "reinforce", "run", "pause", "select", "blank")
-)
+__all__ = [
+    "CONTROLS",
+    "camera",
+    "classroom",
+    "devices",
+    "files",
+    "operate",
+    "operating",
+    "teaching",
+]

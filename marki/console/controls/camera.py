@@ -1,88 +1,78 @@
 """What is put before the camera."""
 
-import io
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
 import numpy as np
-from PIL import Image
-from pydantic import Base64Bytes, Field
+from PIL import Image, ImageDraw
+from pydantic import Field
 
 from marki import limits
 from marki.common.arrays import Bytes
-from marki.console.console import Console, Stand
+from marki.console.console import Console, Stand, Strokes
 from marki.console.controls.registry import among, control
-from marki.console.uploads import Upload, are_loose_pictures, plan_for_upload
+from marki.console.roles import Role
 from marki.errors import MarkiError
-from marki.stimuli import decode_picture, is_blank, photograph
+from marki.stimuli import prepare
 
-Uploads = Annotated[list[Upload], Field(min_length=1, max_length=limits.UPLOAD_FILES)]
+Thousandths = Annotated[int, Field(ge=-100, le=1100)]
 
-
-@control
-def draw(console: Console, /, png: Base64Bytes) -> dict[str, Any]:
-    try:
-        side = max(Image.open(io.BytesIO(png), formats=["PNG"]).size)
-    except (OSError, Image.DecompressionBombError):
-        side = 0
-    if not 0 < side <= limits.DRAWING_SIDE:
-        raise MarkiError(f"A drawing is a PNG of at most {limits.DRAWING_SIDE} pixels a side.")
-    stand = _photographed(console, decode_picture(png, "the drawing"), "drawing")
-    console.put_on_stand(stand)
-    return {"stand": stand.serial}
+_SLATE_PIXELS = 320
+_CHALK_PIXELS = 24  # enough to cover a photocell
 
 
-@control
+@control(Role.VISITOR)
+def draw(console: Console, /, strokes: list[list[tuple[Thousandths, Thousandths]]]) -> None:
+    require_camera(console)
+    if sum(map(len, strokes)) > limits.DRAWING_POINTS or not all(strokes):
+        raise MarkiError(f"A drawing is up to {limits.DRAWING_POINTS:,} points. Wipe the slate.")
+    (light,) = prepare(console.session.tray.stimuli.recipe, [_chalked(strokes)])
+    console.put_on_stand(Stand(light, "drawing", strokes))
+
+
+def _chalked(strokes: Strokes) -> Image.Image:
+    slate = Image.new("L", (_SLATE_PIXELS, _SLATE_PIXELS))
+    chalk = ImageDraw.Draw(slate)
+    for stroke in strokes:
+        points = [(x * _SLATE_PIXELS / 1000, y * _SLATE_PIXELS / 1000) for x, y in stroke]
+        chalk.line(points, 255, _CHALK_PIXELS)
+        for point in points:
+            chalk.circle(point, _CHALK_PIXELS / 2 - 0.5, 255)
+    return slate
+
+
+def require_camera(console: Console) -> None:
+    if console.session.tray.is_table:
+        raise MarkiError(
+            "This machine reads the rows of a table, not pictures. Press a slide in its tray, or"
+            " choose another machine."
+        )
+
+
+@control(Role.VISITOR)
 def wipe(console: Console, /) -> None:
-    console.put_on_stand(Stand(np.zeros_like(console.light)))
-    console.forced = None
+    wiped, unfiled = console.stand, console.slide is None and not console.blank
+    console.clear_stand()
+    if wiped and unfiled:
+        console.remember("wipe", lambda: console.put_on_stand(wiped))
 
 
-@control
+@control(Role.VISITOR)
 def flip(console: Console, /, cell: int, on: bool) -> None:
-    """Throw one stimulus switch. The others stay as the last slide left them."""
-    switches = console.light > 127
+    """Throw one stimulus switch. As on the slate, the figure after a taught one starts clean."""
+    stand, switches = console.stand, console.light > 127
+    if not stand or stand.lessons:
+        switches[:], on = False, True
     switches.flat[among(cell, switches.size, "cell")] = on
-    console.put_on_stand(Stand(switches * np.uint8(255), name="switches"))
+    light: Bytes = switches * np.uint8(255)
+    console.put_on_stand(Stand(light, "switches"))
 
 
-@control
+@control(Role.VISITOR)
 def show(console: Console, /, slide: int) -> None:
     tray = console.session.tray
-    light = tray.stimuli.train.light[among(slide, len(tray), "slide")]
-    console.put_on_stand(Stand(light, slide=slide, ours=False))
-    console.forced = tray.word_of(slide)
+    console.put_on_stand(Stand(tray.light[among(slide, len(tray), "slide")], slide=slide))
 
 
-@control
-def upload(console: Console, /, files: Uploads, discard: bool = False) -> dict[str, Any] | None:
-    """One picture goes on the stand, several into the tray, and a data set to a new machine."""
-    if not are_loose_pictures(files):
-        plan = plan_for_upload(files, console.overrides)
-        if console.unsaved and not discard:
-            return {"unsaved": True}
-        console.start(plan)
-        return {"message": "\n".join(plan.stimuli.notes)}
-    word, files = console.forced, [file for file in files if not file.path.startswith(".")] or files
-    if len(files) > 1 and word is None:
-        raise MarkiError("Throw the forcing switch of the pictures' class, and drop them again.")
-    lights = []
-    for file in files:
-        stand = _photographed(console, decode_picture(file.data, file.path), file.path)
-        if is_blank(stand.light):
-            raise MarkiError(f"{file.path} is blank: there is nothing on it to see.")
-        lights.append(stand.light)
-    console.put_on_stand(stand)
-    if len(files) == 1 or word is None:
-        return None
-    tray = console.session.tray
-    tray.add(np.stack(lights), [file.path for file in files], word)
-    stand.slide = len(tray) - 1
-    console.tray_changed()
-    return {"message": f"{len(files)} slides of {tray.names[word]} are in the tray."}
-
-
-def _photographed(console: Console, picture: Bytes, name: str) -> Stand:
-    recipe = console.session.tray.stimuli.recipe
-    framing: Literal["fit", "whole"] = "fit" if recipe.framing == "fit" else "whole"
-    (light,), _ = photograph([picture], framing=framing, side=recipe.side, size=recipe.size)
-    return Stand(light, picture, name)
+@control(Role.VISITOR)
+def touch(console: Console, /) -> None:
+    """Somebody is there."""

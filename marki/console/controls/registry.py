@@ -1,23 +1,84 @@
 """Controls by name. Each takes the console, and arguments that are checked by their types."""
 
+import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
-from pydantic import ConfigDict, validate_call
+from pydantic import AfterValidator, ConfigDict, StringConstraints, ValidationError, validate_call
 
+from marki import limits
+from marki.console.console import Console
+from marki.console.roles import Role
+from marki.console.serials import serial
 from marki.errors import MarkiError
+from marki.stimuli.sources import spelling
 
-Control = TypeVar("Control", bound=Callable[..., Any])
-CONTROLS: dict[str, Callable[..., dict[str, Any] | None]] = {}
+Function = TypeVar("Function", bound=Callable[..., Any])
+Name = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, max_length=limits.CONSOLE_NAME_LETTERS),
+    AfterValidator(spelling),
+]
+Queue = Literal["record", "files"]
+"""Where a control that may be slow waits its turn. Those on the record are seldom so."""
 
 
-def control(function: Control) -> Control:
-    config = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
-    CONTROLS[function.__name__] = validate_call(config=config)(function)
-    return function
+class Download(NamedTuple):
+    name: str
+    content: bytes
+
+
+Reply = str | Download | None
+
+
+class Control(NamedTuple):
+    work: Callable[..., Reply]
+    least_role: Role
+    queue: Queue | None
+    meanwhile: str  # what the page says while it waits
+
+
+class UnsavedError(MarkiError):
+    """The page asks, and may work the control again with `discard`."""
+
+
+CONTROLS: dict[str, Control] = {}
+
+
+def control(
+    least_role: Role, queue: Queue | None = None, meanwhile: str = ""
+) -> Callable[[Function], Function]:
+    def register(function: Function) -> Function:
+        config = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
+        checked = validate_call(config=config)(function)
+        CONTROLS[function.__name__] = Control(checked, least_role, queue, meanwhile)
+        return function
+
+    return register
+
+
+def operate(console: Console, name: str, arguments: dict[str, Any]) -> Reply:
+    """Work a control. The reply is a message for the user, a file, or nothing."""
+    if console.demonstrating:
+        console.start(console.machines.blank)
+        console.demonstrating, console.pace.speed, console.undos = False, 1.0, []
+    console.touched_s, console.wipe_in_s, console.trouble = time.monotonic(), None, ""
+    try:
+        return CONTROLS[name].work(console, **arguments)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise MarkiError(f"{name}: {problem['loc'][0]}: {problem['msg']}.") from None
+    finally:
+        console.version = serial()
 
 
 def among(number: int, count: int, what: str) -> int:
     if not 0 <= number < count:
         raise MarkiError(f"There is no {what} {number}: this machine has {count}, counted from 0.")
     return number
+
+
+def require_saved(console: Console, discard: bool) -> None:
+    """Before another machine takes this one's place."""
+    if console.session.unsaved and not discard and console.role > Role.VISITOR:
+        raise UnsavedError("What this machine has learnt is not saved. Leave it all the same?")

@@ -71,14 +71,18 @@ export function glow(pen, radius, colours, offset = 0) {
   return gradient;
 }
 
-/** Paint a slide's light, a pixel to a cell. */
-export function paintSlide(canvas, light) {
-  const side = Math.sqrt(light.length);
-  if (canvas.width !== side) canvas.width = canvas.height = side;
-  const image = new ImageData(side, side);
-  light.forEach((level, cell) => {
-    image.data.fill(24 + level * 0.86, 4 * cell, 4 * cell + 3)[4 * cell + 3] = 255;
+/** Paint a slide's light, a pixel to a cell; or several slides, side by side in rows. */
+export function paintSlides(canvas, light, side = Math.sqrt(light.length), columns = 1) {
+  const [cells, pitch] = [side ** 2, columns > 1 ? side + 2 : side];
+  const image = new ImageData(pitch * columns, pitch * Math.ceil(light.length / cells / columns));
+  light.forEach((level, at) => {
+    const [slide, cell] = [Math.floor(at / cells), at % cells];
+    const x = (slide % columns) * pitch + (cell % side);
+    const y = Math.floor(slide / columns) * pitch + Math.floor(cell / side);
+    const pixel = 4 * (y * image.width + x);
+    image.data.fill(24 + level * 0.86, pixel, pixel + 3)[pixel + 3] = 255;
   });
+  Object.assign(canvas, { width: image.width, height: image.height });
   canvas.getContext("2d").putImageData(image, 0, 0);
   return canvas;
 }

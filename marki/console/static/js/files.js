@@ -1,10 +1,10 @@
 // Which machine is at the console, and the files that come and go.
 
-import { $, element, write } from "./dom.js";
-import { control, notify, now } from "./link.js";
+import { $, counted, element } from "./dom.js";
+import { control, now, view } from "./link.js";
+import { ask, notify } from "./messages.js";
 
-const mayDiscard = () =>
-  !now.frame.unsaved || confirm("What you did by hand is not saved. Leave this machine?");
+const takesFiles = () => now.layout && now.layout.role !== "visitor";
 
 function base64(file) {
   return new Promise((resolve, reject) => {
@@ -15,29 +15,53 @@ function base64(file) {
   });
 }
 
-/** Send [path, file] pairs. Only a data set, which starts a new machine, needs asking about. */
+/** Send [path, file] pairs. */
 async function upload(pairs) {
-  const most = now.layout.upload_bytes;
+  const { upload_bytes, role } = now.layout;
   if (!pairs.length) return notify("There are no files in that.", true);
-  if (pairs.reduce((bytes, [, file]) => bytes + file.size, 0) > most) {
-    return notify(
-      `The console takes up to ${most / 1e6} MB at a time. For more, name the folder when you start it: marki console FOLDER`,
-      true,
-    );
+  if (pairs.reduce((bytes, [, file]) => bytes + file.size, 0) > upload_bytes) {
+    const remedy =
+      role === "student" ? "Send fewer." : "For more, start it as: marki console FOLDER";
+    return notify(`The page takes up to ${upload_bytes / 1e6} MB at a time. ${remedy}`, true);
   }
+  const files = [];
   try {
-    const files = [];
-    for (const [path, file] of pairs) files.push({ path, data: await base64(file) });
-    const answer = await control("upload", { files, discard: false });
-    if (answer?.unsaved && mayDiscard()) await control("upload", { files, discard: true });
+    for (const [path, file] of pairs) {
+      notify(`Reading file ${files.length + 1} of ${pairs.length}…`);
+      files.push({ path, data: await base64(file) });
+    }
   } catch (error) {
-    notify(error.message, true);
+    return notify(error.message, true);
+  }
+  notify(`Sending ${counted(files.length, "file")}…`);
+  for (let settings = {}; settings;) {
+    settings = await moreSettings(await control("upload", { files, settings }), settings);
   }
 }
 
+/** Where a reader of data wants a setting, ask for it. Resolves to all so far, or to null. */
+async function moreSettings({ message, settings: wanted = {} }, given) {
+  if (!Object.keys(wanted).length || now.layout.role === "student") return null;
+  notify();
+  const fields = Object.keys(wanted).map((name) =>
+    element("input", { name, className: "field", value: given[name] ?? "", autocomplete: "off" }),
+  );
+  const labels = fields.map((field) =>
+    element("label", {}, element("b", {}, field.name), wanted[field.name], field),
+  );
+  const body = [element("p", {}, message), ...labels];
+  if (!(await ask("A question about these files", body, "Try again"))) return null;
+  const answers = {
+    ...given,
+    ...Object.fromEntries(fields.map(({ name, value }) => [name, value])),
+  };
+  return Object.fromEntries(Object.entries(answers).filter(([, value]) => value.trim()));
+}
+
 async function* filesIn(entry) {
-  if (entry.isFile)
+  if (entry.isFile) {
     return yield [entry.fullPath.slice(1), await new Promise((...ends) => entry.file(...ends))];
+  }
   const reader = entry.createReader();
   for (let batch; (batch = await new Promise((...ends) => reader.readEntries(...ends))).length;) {
     for (const inner of batch) yield* filesIn(inner);
@@ -46,13 +70,13 @@ async function* filesIn(entry) {
 
 addEventListener("dragover", (event) => {
   event.preventDefault();
-  document.body.classList.toggle("dropping", !now.layout.kiosk);
+  document.body.classList.toggle("dropping", takesFiles());
 });
 addEventListener("dragleave", () => document.body.classList.remove("dropping"));
 addEventListener("drop", async (event) => {
   event.preventDefault(); // or the browser would leave the page for the file
   document.body.classList.remove("dropping");
-  if (now.layout.kiosk) return;
+  if (!takesFiles()) return;
   const items = [...event.dataTransfer.items].filter(({ kind }) => kind === "file");
   const pairs = [];
   for (const [entry, file] of items.map((item) => [item.webkitGetAsEntry(), item.getAsFile()])) {
@@ -61,7 +85,6 @@ addEventListener("drop", async (event) => {
   }
   upload(pairs);
 });
-addEventListener("contextmenu", (event) => now.layout.kiosk && event.preventDefault());
 
 for (const kind of ["files", "folder"]) {
   $(`open-${kind}`).onclick = () => $(kind).click();
@@ -71,38 +94,42 @@ for (const kind of ["files", "folder"]) {
   };
 }
 
-$("machines").onchange = ({ target }) => {
-  const [name, values] = JSON.parse(target.value);
-  target.selectedIndex = 0;
-  if (mayDiscard()) control(name, values);
+$("choose").onclick = async () => {
+  const { scenarios, runs } = await view("machines");
+  const choice = (order, name, title = "") =>
+    element("button", { value: JSON.stringify(order) }, element("b", {}, name), " ", title);
+  const group = (title, choices) =>
+    choices.length
+      ? [element("h3", {}, title), element("div", { className: "choices" }, ...choices)]
+      : [];
+  const chosen = await ask("Choose a machine", [
+    ...group("To teach by hand", [choice(["blank"], "Blank", "It knows nothing yet")]),
+    ...group(
+      "Saved runs",
+      runs.map((name) => choice(["open_run", { name }], name)),
+    ),
+    ...group(
+      "Scenarios",
+      Object.entries(scenarios).map(([name, title]) => choice(["scenario", { name }], name, title)),
+    ),
+  ]);
+  if (chosen) control(...JSON.parse(chosen));
 };
-$("save").onclick = () => control("save");
+
 $("start-over").onclick = () => control("blank");
-$("practise").onclick = () =>
-  control(now.frame.goal === "end" && !now.frame.demonstrating ? "pause" : "run");
+$("save").onclick = () => control("save");
+$("download").onclick = async ({ target }) => {
+  target.disabled = true;
+  const { name, file } = await control("download");
+  target.disabled = false;
+  if (file) element("a", { href: URL.createObjectURL(file), download: name }).click();
+};
 
-export function layout({ kiosk, title, notes, scenarios, runs }) {
-  document.body.classList.toggle("kiosk", kiosk);
-  write($("title"), title);
-  write($("notes"), notes);
-  const group = (label, opener, names) =>
-    element(
-      "optgroup",
-      { label, hidden: !names.length },
-      ...names.map((name) => new Option(name, JSON.stringify([opener, { name }]))),
-    );
-  $("machines").replaceChildren(
-    element("option", { text: "Machine…", disabled: true }),
-    new Option("Blank, to teach by hand", JSON.stringify(["blank", {}])),
-    group("Scenarios", "scenario", scenarios),
-    group("Saved runs", "open_run", runs),
-  );
-  $("machines").selectedIndex = 0;
-}
+// On a narrow screen, those keys are a menu, which any press closes.
+addEventListener("click", ({ target }) => {
+  $("menu").ariaExpanded = target === $("menu") && $("menu").ariaExpanded !== "true";
+});
 
-export function frame({ goal, demonstrating, weights_sha256 }) {
-  write($("practise"), goal === "end" && !demonstrating ? "Pause" : "Let it practise");
-  if (demonstrating && !$("notice").hidden) notify();
-  $("practise").toggleAttribute("hidden", demonstrating || !now.layout.tray);
-  write($("sha"), goal === "stop" ? weights_sha256 : "changing");
+export function layout({ role }) {
+  $("files").accept = role === "student" ? "image/*" : "";
 }

@@ -109,21 +109,22 @@ function select(x, y) {
 }
 
 let grip = null; // the knob that the mouse has taken hold of: where, and at what voltage
-let wanted;
-const turn = dial("turn", () => wanted);
 
 wall.canvas.onpointerdown = (event) => {
+  if (event.pointerType !== "mouse" || event.button) return; // a finger scrolls the page
   const knob = select(event.offsetX, event.offsetY);
-  if (event.pointerType !== "mouse" || now.layout.kiosk) return; // a finger scrolls the page
+  if (now.layout.role === "visitor" || now.frame.mode === "history") return;
   wall.canvas.setPointerCapture(event.pointerId);
   grip = { knob, along: event.offsetX - event.offsetY, travel: now.frame.travel[knob] };
 };
 wall.canvas.onpointermove = ({ offsetX, offsetY }) => {
   const pulled = grip ? offsetX - offsetY - grip.along : 0; // up or right turns it up
   if (!(grip && (grip.turning ||= Math.abs(pulled) > SLACK_PX))) return;
-  wanted = { knob: grip.knob, volts: (grip.travel + pulled / PX_TO_STOP) * now.layout.range_v };
-  turn();
+  const volts = (grip.travel + pulled / PX_TO_STOP) * now.layout.range_v;
+  dial("turn", { knob: grip.knob, volts });
 };
+wall.canvas.onpointerup = ({ pointerType, offsetX, offsetY }) =>
+  pointerType !== "mouse" && select(offsetX, offsetY);
 wall.canvas.onlostpointercapture = () => (grip = null);
 wall.canvas.onkeydown = (event) => {
   if (!(event.key in ARROWS)) return;
@@ -141,7 +142,7 @@ export function layout({ knob_a_unit }) {
   cast();
 }
 
-export function frame({ travel, turning, broken, firing, lamps, unit }) {
+export function frame({ travel, turning, broken_knobs: broken, firing, lamps, unit }) {
   if (!places) return;
   const { pen } = wall;
   const { knob_a_unit, travel_deg, step_v, range_v } = now.layout;

@@ -1,74 +1,123 @@
 // Fetch what the machine shows, and hand it to each part of the panel.
 
+import * as classroom from "./classroom.js";
 import * as correction from "./correction.js";
 import * as curve from "./curve.js";
+import { sleep } from "./dom.js";
 import * as files from "./files.js";
+import * as filing from "./filing.js";
 import * as guide from "./guide.js";
 import * as inspector from "./inspector.js";
 import * as knobs from "./knobs.js";
-import { controlsWorked, doze, notify, now, view } from "./link.js";
+import { controlsEnded, NO_ANSWER, now, Refusal, view, watchControls } from "./link.js";
+import { notify } from "./messages.js";
 import * as operator from "./operator.js";
 import * as patchboard from "./patchboard.js";
 import * as response from "./response.js";
 import * as retina from "./retina.js";
+import * as room from "./room.js";
 import * as slate from "./slate.js";
 import * as tray from "./tray.js";
 import * as trouble from "./trouble.js";
 
-const CABINETS = [files, slate, tray, retina, patchboard, response, knobs, guide];
+const CABINETS = [
+  room,
+  files,
+  filing,
+  classroom,
+  slate,
+  tray,
+  retina,
+  patchboard,
+  response,
+  knobs,
+  guide,
+];
 const DESK = [operator, curve, inspector, correction, trouble];
 const DESK_EVERY_MS = 125; // figures change faster than they can be read anyway
 const CHARTS_EVERY_MS = 400;
-const RESTING_MS = 300;
+const [RESTING_MS, RESTING_IN_CLASS_MS, CUT_OFF_MS] = [300, 1000, 2000];
 
-const nextPaint = () => new Promise(requestAnimationFrame);
 let deskDue = 0;
+let chartsDue = 0;
+let chartsOwed = true;
 
-function tell(parts, kind, news) {
-  now[kind] = news;
-  for (const part of parts) part[kind]?.(news);
+const hasDesk = () => now.layout?.role !== "visitor";
+const isMoving = () => ["running", "lesson"].includes(now.frame?.mode);
+
+function tell(parts, kind) {
+  for (const part of parts) part[kind]?.(now[kind]);
 }
 
-async function showFrame(controlled) {
-  const frame = await view("frame");
-  if (frame.layout !== now.layout?.serial) {
-    const layout = await view("layout");
-    if (layout.serial !== frame.layout) return showFrame(controlled);
-    now.frame = null;
-    tell([...CABINETS, ...DESK], "layout", layout);
+/** Each part is asked for by the stamp of the one at hand, and comes only if it is newer. */
+async function fetchNews() {
+  const kinds = ["layout", "piles", "frame"];
+  if (hasDesk() && performance.now() >= chartsDue) kinds.push("charts");
+  const stamps = new URLSearchParams(kinds.map((kind) => [kind, now[kind]?.stamp ?? ""]));
+  if (room.byKeyboard) stamps.set("keyboard", "");
+  const news = await view(`panel?${stamps}`);
+  chartsOwed = hasDesk() && !kinds.includes("charts") && (chartsOwed || "frame" in news);
+  return news;
+}
+
+async function show() {
+  const undisturbed = watchControls();
+  const news = await fetchNews();
+  if ("meanwhile" in news) return guide.sayMeanwhile(news.meanwhile);
+  const wasSettled = now.frame?.settled;
+  Object.assign(now, news);
+  // While it is `settled`, the frame holds all that the user has done, so dials may follow it.
+  now.frame.settled = undisturbed();
+  if (news.layout) tell([...CABINETS, ...DESK], "layout");
+  if (news.piles) tell(CABINETS, "piles");
+  if (news.frame || now.frame.settled !== wasSettled) showFrame();
+  if (news.charts) {
+    chartsDue = performance.now() + CHARTS_EVERY_MS;
+    tell(DESK, "charts");
   }
-  if (frame.trouble) notify(frame.trouble, true);
-  tell(CABINETS, "frame", frame);
-  if (!now.layout.kiosk && (controlled || frame.goal === "stop" || performance.now() > deskDue)) {
+}
+
+function showFrame() {
+  tell(CABINETS, "frame");
+  if (hasDesk() && (!isMoving() || performance.now() > deskDue)) {
     deskDue = performance.now() + DESK_EVERY_MS;
-    tell(DESK, "frame", frame);
+    tell(DESK, "frame");
   }
-  dispatchEvent(new CustomEvent("frame", { detail: frame }));
+  dispatchEvent(new CustomEvent("frame", { detail: now.frame }));
 }
 
-async function showCharts() {
-  if (now.layout?.kiosk !== false) return;
-  const charts = await view("charts");
-  if (charts.layout === now.layout.serial) tell(DESK, "charts", charts);
+/** Wait until the next frame is worth asking for, or a control has been worked. */
+async function rest(sinceMs) {
+  const resting = now.layout?.role === "student" ? RESTING_IN_CLASS_MS : RESTING_MS;
+  const chartsIn = chartsOwed ? chartsDue - performance.now() : Infinity;
+  const frameIn = isMoving() ? sinceMs + now.layout.frame_ms - performance.now() : resting;
+  if (frameIn <= 0) return;
+  await new Promise((resolve) => {
+    const wake = () => resolve(removeEventListener("controlled", wake));
+    addEventListener("controlled", wake);
+    setTimeout(wake, Math.min(frameIn, Math.max(chartsIn, 50)));
+  });
 }
 
-/** Show something again and again: soon while `eager` holds or controls are worked, else seldom. */
-async function keepShowing(show, eager, seldomMs) {
-  for (let seen = 0, cutOff = false; ;) {
-    const [painted, controlled] = [nextPaint(), seen !== (seen = controlsWorked())];
-    try {
-      await show(controlled);
-      if (cutOff) notify();
-      cutOff = false;
-    } catch (error) {
-      console.error(error);
-      notify("The machine does not answer. Is marki console still running?", (cutOff = true));
-    }
-    if (cutOff || !(eager() || seen !== controlsWorked())) await doze(seldomMs);
-    await painted; // which never comes while the page is hidden
-  }
-}
+addEventListener("controlled", () => (deskDue = 0));
 
 await document.fonts.load("1rem Jost");
-keepShowing(showFrame, () => now.frame.goal !== "stop", RESTING_MS);
-keepShowing(showCharts, () => false, CHARTS_EVERY_MS);
+for (let cutOff = false; ;) {
+  const [painted, startedMs, ended] = [
+    new Promise(requestAnimationFrame),
+    performance.now(),
+    controlsEnded(),
+  ];
+  try {
+    await show();
+    if (cutOff) notify();
+    cutOff = false;
+    if (ended === controlsEnded()) await rest(startedMs);
+  } catch (error) {
+    console.error(error);
+    notify(error instanceof Refusal ? error.message : NO_ANSWER, (cutOff = true));
+    if (error.lasting) break;
+    await sleep(CUT_OFF_MS);
+  }
+  await painted; // which never comes while the page is hidden
+}

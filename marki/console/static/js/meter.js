@@ -1,15 +1,15 @@
 // A centre-zero panel meter. Its scale is squeezed toward the ends, so it needs no range switch.
 
 import { colour, sprite, Surface } from "./canvas.js";
-import { signed } from "./dom.js";
 
 const SWING = 0.5; // radians each way
-const GLASS = 0.64; // share of the height; the figures are on the bakelite below it
+const GLASS = ["#cdc3a2", "#fbf5e0", "#f7f0d8", "#efe6c9"];
 
 export class Meter extends Surface {
-  constructor(canvas, name) {
+  angle = 0;
+
+  constructor(canvas) {
     super(canvas, () => this.cast());
-    this.name = canvas.ariaLabel = name;
   }
 
   /** The point at an angle from upright, so far below the top of the scale. */
@@ -18,7 +18,7 @@ export class Meter extends Surface {
     const reach = radius - below * this.height;
     return [
       this.width / 2 + Math.sin(angle) * reach,
-      this.height * 0.16 + radius - Math.cos(angle) * reach,
+      this.height * 0.2 + radius - Math.cos(angle) * reach,
     ];
   }
 
@@ -31,66 +31,34 @@ export class Meter extends Surface {
     const { width, height } = this;
     this.face = sprite(width, height, (pen) => {
       pen.translate(-width / 2, -height / 2);
-      pen.fillStyle = colour("bakelite");
+      pen.fillStyle = pen.createLinearGradient(0, 0, 0, height);
+      GLASS.forEach((tone, at) => pen.fillStyle.addColorStop(at / 3, tone));
       pen.fillRect(0, 0, width, height);
-      const glass = pen.createLinearGradient(0, 0, 0, height * GLASS);
-      ["#cdc3a2", "#fbf5e0", "#f7f0d8", "#efe6c9"].forEach((tone, at) =>
-        glass.addColorStop(at / 3, tone),
-      );
-      pen.fillStyle = glass;
-      pen.roundRect(2.5, 2.5, width - 5, height * GLASS - 2.5, 3);
-      pen.fill();
-      for (const [way, tone] of [
-        [-1, "minus"],
-        [1, "plus"],
-      ]) {
+      for (const way of [-1, 1]) {
         const angles = [0, 1, 2, 3, 4, 5].map((tick) => (way * SWING * tick) / 5);
-        this.line(
-          pen,
-          angles.map((angle) => this.at(angle, 0.13)),
-          colour(tone),
-          height * 0.09,
-        );
-        for (const angle of angles)
-          this.line(
-            pen,
-            [this.at(angle, angle ? 0 : -0.05), this.at(angle, 0.17)],
-            colour("ink"),
-            0.8,
-          );
+        const band = angles.map((angle) => this.at(angle, 0.2));
+        this.line(pen, band, colour(way > 0 ? "plus" : "minus"), height * 0.14);
+        for (const angle of angles) {
+          const tick = [this.at(angle, angle ? 0 : -0.08), this.at(angle, 0.27)];
+          this.line(pen, tick, colour("ink"), 0.8);
+        }
       }
     });
     this.draw();
   }
 
-  /** `half_v` takes the needle half way. Without a reading, the meter is not in use. */
+  /** `half_v` takes the needle half way. */
   show(reading_v, half_v) {
-    const figures = reading_v === undefined ? "" : `${signed(reading_v, 1)} V`;
-    const angle = reading_v ? (SWING * reading_v) / (Math.abs(reading_v) + half_v) : 0;
-    if (figures === this.figures && angle === this.angle) return;
-    Object.assign(this, { figures, angle });
-    this.canvas.ariaLabel = `Meter of ${this.name} ${figures}`;
+    const angle = reading_v && (SWING * reading_v) / (Math.abs(reading_v) + half_v);
+    if (angle === this.angle) return;
+    this.angle = angle;
     this.draw();
   }
 
   draw() {
     if (!this.face) return;
-    const { pen, width, height, angle = 0, figures = "" } = this;
+    const { pen, width, height, angle } = this;
     this.face(pen, width / 2, height / 2);
-    this.line(pen, [this.at(angle, -0.06), this.at(angle, GLASS)], "#b81c08", 1.8);
-    pen.fillStyle = colour("bakelite");
-    pen.fillRect(0, height * GLASS, width, height);
-    Object.assign(pen, {
-      fillStyle: colour("ivory"),
-      font: `500 ${Math.min(height * 0.29, width / 7)}px Jost`,
-      textBaseline: "middle",
-    });
-    for (const [words, textAlign, across] of [
-      [this.name, "left", 5],
-      [figures, "right", width - 5],
-    ]) {
-      pen.textAlign = textAlign;
-      pen.fillText(words, across, (height * (1.03 + GLASS)) / 2);
-    }
+    this.line(pen, [this.at(angle, -0.1), this.at(angle, 1)], "#b81c08", 1.8);
   }
 }

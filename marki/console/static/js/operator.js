@@ -1,6 +1,6 @@
 // The automatic operator: run, pause, step, the speed switch and the counters.
 
-import { $, element, write } from "./dom.js";
+import { $, all, element, write } from "./dom.js";
 import { control, now } from "./link.js";
 
 const SPEEDS = [
@@ -26,10 +26,15 @@ const positions = SPEEDS.map(([times, text], position) => {
   return input;
 });
 
-const operating = ({ goal }) => goal !== "stop";
-$("run").onclick = () => control(operating(now.frame) ? "pause" : "run");
-for (const key of document.querySelectorAll("[data-step]"))
-  key.onclick = () => control("step", { by: key.dataset.step });
+/** The control that the large key works, and what it says. */
+function mainKey({ mode, resting }) {
+  if (mode === "history") return ["present", "To the present"];
+  if (mode === "running" || mode === "lesson") return ["pause", "Pause"];
+  return ["run", resting ? "Run on" : "Run"];
+}
+
+$("run").onclick = () => control(mainKey(now.frame)[0]);
+for (const key of all("[data-step]")) key.onclick = () => control("step", { by: key.dataset.step });
 
 function clock(seconds) {
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
@@ -43,8 +48,9 @@ export function frame(state) {
     positions[position].checked = true;
     $("speed").style.setProperty("--angle", angle(position));
   }
-  write($("run"), operating(state) ? "Pause" : state.resting ? "Run on" : "Run");
-  $("run").classList.toggle("running", operating(state));
+  const [works, says] = mainKey(state);
+  write($("run"), says);
+  $("run").classList.toggle("running", works === "pause");
   write($("time"), clock(state.time_s));
   for (const [counter, digits] of [
     ["presentations", 7],

@@ -14,7 +14,7 @@ const board = new Surface($("cords"), () => {
   if (now.frame) frame(now.frame);
 });
 let sSockets, aSockets, tangle;
-let plugged; // the selected unit's leads, which are drawn bright, on top
+let plugged; // where the leads are that have been drawn
 
 /** Sockets in rows within a rectangle, as near square as they will go. */
 function field(sockets, columns, top, height) {
@@ -52,7 +52,7 @@ function cord(pen, cell, unit, tint, width) {
     disc(pen, x, y, width * 1.25, tint);
 }
 
-function cast({ a_unit, leads }) {
+function cast({ a_unit, leads }, cells) {
   const { side, a_units, cords } = now.layout;
   const { width, height } = board;
   const upper = Math.min(width * 0.9, height * 0.4);
@@ -69,8 +69,8 @@ function cast({ a_unit, leads }) {
         disc(pen, ...place, radius * 0.6, "#050505");
       }
     }
-    cords.forEach(([cell, unit, sign], at) => {
-      cord(pen, cell, unit, TINTS[sign][at % 11 ? at % 3 : 3], width / 105);
+    cords.forEach(([unit, sign], at) => {
+      cord(pen, cells[at], unit, TINTS[sign][at % 11 ? at % 3 : 3], width / 105);
     });
     pen.fillStyle = "#10121130";
     pen.fillRect(0, 0, width, height);
@@ -94,9 +94,9 @@ export function layout({ leads }) {
   plugged = null;
 }
 
-export function frame({ lit, firing, unit }) {
+export function frame({ lit, firing, unit, cord_cells }) {
   if (!board.width) return;
-  if (plugged !== (plugged = `${unit.a_unit} ${unit.leads}`)) cast(unit);
+  if (plugged !== (plugged = `${unit.a_unit} ${unit.leads} ${cord_cells}`)) cast(unit, cord_cells);
   tangle(board.pen, board.width / 2, board.height / 2);
   light(sSockets, lit, colour("neon"));
   light(aSockets, firing, "#fff6cf");

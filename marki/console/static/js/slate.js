@@ -1,93 +1,117 @@
 // The slate before the camera: it takes a drawing, or shows the slide that is there.
 
-import { colour, paintSlide } from "./canvas.js";
-import { $, element } from "./dom.js";
+import { colour, paintSlides, Surface } from "./canvas.js";
+import { $, clamp, element, set, write } from "./dom.js";
 import { control, dial, now } from "./link.js";
 
 const SLATE = "#181818";
-const CHALK_SHARE = 0.075; // of the slate's width: enough to cover a photocell
-const pad = $("pad");
-const pen = pad.getContext("2d", { alpha: false });
-const slide = element("canvas");
+const SIDE = 1000; // of the slate, in the units of a stroke
+const [CHALK, LEAST_STEP] = [75, 10];
+const KEEP_DRAWING = ["draw", "force", "name", "select", "touch", "speed"];
 
-let last = null; // where the chalk is, while it touches
-let own = false; // what is on the slate is a drawing that may be added to
-let shown; // the serial of the stand, or the number of the slide, that the slate shows
+const slate = new Surface($("pad"), paint);
+const chalks = new Map(); // for each pointer on the slate: its stroke, and whether it has company
 
-const send = dial(
-  "draw",
-  () => ({ png: pad.toDataURL().split(",")[1] }),
-  (answer) => (shown = answer?.stand),
-);
+let strokes = [];
+let picture = null; // shown in their place
+let open = false; // the strokes are of a drawing that may be added to
+let shown; // the serial of the stand, or the number of the slide
 
-function wipe() {
+function paint() {
+  const { pen, width } = slate;
   pen.fillStyle = SLATE;
-  pen.fillRect(0, 0, pad.width, pad.height);
-}
-
-function chalk(event) {
-  const scale = pad.width / pad.clientWidth;
-  const point = [event.offsetX * scale, event.offsetY * scale];
-  Object.assign(pen, {
-    strokeStyle: colour("chalk"),
-    lineWidth: CHALK_SHARE * pad.width,
-    lineCap: "round",
-  });
-  pen.beginPath();
-  pen.moveTo(...(last ?? point));
-  pen.lineTo(...(last = point));
-  pen.stroke();
-  send();
-}
-
-pad.onpointerdown = (event) => {
-  if (!event.isPrimary || event.button) return;
-  pad.setPointerCapture(event.pointerId);
-  if (!own) {
-    wipe();
-    if (!now.frame.blank) control("wipe");
+  pen.fillRect(0, 0, width, width);
+  if (picture?.width) {
+    const scale = width / Math.max(picture.width, picture.height);
+    const [across, down] = [picture.width * scale, picture.height * scale];
+    pen.imageSmoothingEnabled = picture instanceof Image;
+    pen.drawImage(picture, (width - across) / 2, (width - down) / 2, across, down);
   }
-  own = $("invitation").hidden = true;
-  chalk(event);
-};
-pad.onpointermove = (event) => last && event.isPrimary && chalk(event);
-pad.onlostpointercapture = () => (last = null);
-// Or Chromium takes a brisk stroke for a fling, and swallows the tap that follows it.
-pad.addEventListener("touchstart", (event) => event.preventDefault());
+  strokes.forEach(paintStroke);
+}
 
-$("wipe").onclick = () => {
-  wipe();
-  own = false;
-  control("wipe");
+function paintStroke(points) {
+  const { pen, width } = slate;
+  const round = { lineCap: "round", lineJoin: "round" };
+  Object.assign(pen, { strokeStyle: colour("chalk"), lineWidth: (CHALK * width) / SIDE, ...round });
+  pen.beginPath();
+  pen.moveTo(...points[0].map((place) => (place * width) / SIDE - 0.01)); // so that a dot shows
+  for (const point of points) pen.lineTo(...point.map((place) => (place * width) / SIDE));
+  pen.stroke();
+}
+
+function pointOf({ clientX, clientY }) {
+  const { left, top, width } = slate.canvas.getBoundingClientRect();
+  const places = [clientX - left, clientY - top];
+  return places.map((place) => clamp(Math.round((SIDE * place) / width), -100, SIDE + 100));
+}
+
+/** After a figure is taught, the next stroke begins a new one. */
+function chalk(stroke) {
+  if (!open) {
+    [strokes, picture, open] = [[], null, true];
+    paint();
+  }
+  shown = undefined;
+  if (!strokes.includes(stroke)) strokes.push(stroke);
+  $("invitation").hidden = true;
+  paintStroke(stroke.slice(-2));
+  dial("draw", { strokes });
+}
+
+// A finger that only rests on the slate, beside one that draws, leaves no mark.
+slate.canvas.onpointerdown = (event) => {
+  if (event.button || !now.frame) return;
+  if (now.layout.table || now.frame.mode === "history") {
+    return control("draw", { strokes: [] }); // which says why not
+  }
+  slate.canvas.setPointerCapture(event.pointerId);
+  chalks.set(event.pointerId, { stroke: [pointOf(event)] });
+  if (chalks.size > 1) chalks.forEach((one) => (one.shared = true));
 };
-// Once a figure is taught, the next stroke begins a new one.
-$("reinforce").addEventListener("click", () => ([own, shown] = [false, undefined]));
+slate.canvas.onpointermove = (event) => {
+  const stroke = chalks.get(event.pointerId)?.stroke;
+  if (!stroke) return;
+  const [[x, y], [lastX, lastY]] = [pointOf(event), stroke.at(-1)];
+  if (Math.hypot(x - lastX, y - lastY) < (stroke.length > 1 ? 1 : 2) * LEAST_STEP) return;
+  stroke.push([x, y]);
+  chalk(stroke);
+};
+slate.canvas.onpointerup = ({ pointerId }) => {
+  const { stroke, shared } = chalks.get(pointerId) ?? {};
+  if (stroke?.length === 1 && !shared) chalk(stroke);
+};
+slate.canvas.onlostpointercapture = ({ pointerId }) => {
+  chalks.delete(pointerId);
+  if (now.frame) now.frame.stamp = ""; // the slate may have missed a frame meanwhile
+};
+// Or Chromium takes a brisk stroke for a fling, and swallows the tap that follows it.
+slate.canvas.addEventListener("touchstart", (event) => event.preventDefault());
+
+$("wipe").onclick = () => control("wipe");
+$("undo").onclick = () => control("undo");
+addEventListener("control", ({ detail }) => (open &&= KEEP_DRAWING.includes(detail)));
 
 export function layout() {
-  if (!now.layout.tray || typeof shown === "string") shown = undefined;
+  if (typeof shown === "string") shown = undefined; // the slides may have other numbers now
 }
 
-export function frame({ stand, light, blank, slide: number, settled }) {
-  const wanted = stand?.serial ?? `slide ${number}`;
-  if (last || !settled || wanted === shown) return;
-  shown = wanted;
-  own = Boolean(stand?.picture) && stand.name === "drawing" && !stand.lessons;
-  $("invitation").toggleAttribute("hidden", !blank);
-  if (stand?.picture) return showPicture(wanted);
-  pen.imageSmoothingEnabled = false;
-  pen.drawImage(paintSlide(slide, light), 0, 0, pad.width, pad.height);
+export function frame({ stand, light, blank, slide, settled, demonstrating, mode, undo }) {
+  write($("undo-what"), undo ?? "");
+  set($("undo"), { disabled: !undo || mode === "history" });
+  set($("wipe"), { disabled: mode === "history" });
+  if (!settled || [...chalks.values()].some(({ stroke }) => stroke.length > 1)) return;
+  open = Boolean(stand?.strokes) && !stand.taught;
+  set($("invitation"), {
+    hidden:
+      now.layout.table ||
+      mode === "history" ||
+      !(demonstrating || (blank && !stand?.strokes?.length)),
+  });
+  if (shown === (shown = stand?.serial ?? `slide ${slide}`)) return;
+  strokes = stand?.strokes ?? [];
+  if (stand?.strokes) picture = null;
+  else if (stand?.picture) picture = element("img", { src: `stand.png?${shown}`, onload: paint });
+  else picture = paintSlides(element("canvas"), light);
+  paint();
 }
-
-function showPicture(serial) {
-  const picture = element("img", { src: `stand.png?${serial}` });
-  picture.onload = () => {
-    if (shown !== serial || last) return;
-    const scale = pad.width / Math.max(picture.width, picture.height);
-    const [width, height] = [picture.width * scale, picture.height * scale];
-    wipe();
-    pen.imageSmoothingEnabled = true;
-    pen.drawImage(picture, (pad.width - width) / 2, (pad.height - height) / 2, width, height);
-  };
-}
-
-wipe();

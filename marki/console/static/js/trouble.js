@@ -1,18 +1,17 @@
-// Faults made by hand, and the lamp's dimmer.
+// Faults made by hand, and the projector's dimmer.
 
-import { $, counted, write } from "./dom.js";
+import { $, all, counted, percent, write } from "./dom.js";
 import { control, dial } from "./link.js";
 
-for (const key of document.querySelectorAll("[data-fault]")) {
-  key.onclick = () =>
-    control("damage", { kind: key.dataset.fault, share: Number(key.dataset.share) });
+for (const key of all("[data-fault]")) {
+  key.onclick = () => control("damage", { kind: key.dataset.fault, share: 0.25 });
 }
 $("repair").onclick = () => control("repair");
-$("lamp").oninput = dial("lamp", () => ({ brightness: $("lamp").valueAsNumber }));
+$("dimmer").oninput = ({ target }) => dial("dim", { brightness: target.valueAsNumber });
 
-export function frame({ lamp, faults, settled }) {
-  if (settled) $("lamp").value = lamp;
-  write($("brightness"), `${Math.round(100 * lamp)} %`);
+export function frame({ brightness, faults, settled }) {
+  if (settled) $("dimmer").value = brightness;
+  write($("brightness"), percent(brightness));
   const broken = Object.entries(faults)
     .filter(([, number]) => number)
     .map(([noun, number]) => counted(number, noun));

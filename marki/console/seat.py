@@ -1,0 +1,144 @@
+"""A console in the server: whose turn it is, and in which thread.
+
+Quick work is done in the event loop's own thread: views, most controls, and the machines' slices
+of time, one slice to a round of the loop. Slow controls go to a worker, and lock their seat alone.
+"""
+
+import asyncio
+import contextlib
+import json
+import logging
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from marki.console.allowance import Allowance
+from marki.console.console import Console
+from marki.console.controls import CONTROLS, operate
+from marki.console.controls.registry import Reply
+from marki.console.serials import serial
+from marki.errors import MarkiError
+
+T = TypeVar("T")
+
+_UPLOADS_AT_ONCE = 4
+_PATIENCE_S = 0.3  # before a view says that the seat is busy, and with what
+
+
+class Workers:
+    """What all seats share. Each queue has one thread, so that the loop keeps most of a core."""
+
+    def __init__(self) -> None:
+        self.turn, self.uploads = asyncio.Lock(), asyncio.Semaphore(_UPLOADS_AT_ONCE)
+        self._queues = {name: ThreadPoolExecutor(1, name) for name in ("record", "files", "desk")}
+
+    async def run(self, queue: str, job: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._queues[queue], job)
+
+    def close(self) -> None:
+        for queue in self._queues.values():
+            queue.shutdown(cancel_futures=True)
+
+
+class Seat:
+    def __init__(self, console: Console, workers: Workers) -> None:
+        self.console, self._workers, share = console, workers, console.role.caps.time_share
+        self.page_time, self._machine_time = Allowance(share, 0.6), Allowance(share, 2.0)
+        self.seen_s = time.monotonic()
+        self.meanwhile = ""  # what a slow control is doing
+        self.lock = asyncio.Lock()  # on the console
+        self._receiving = asyncio.Lock()  # so that only one control's body is held at a time
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._closed = False
+        console.progress = self._note_progress
+
+    async def look(self, view: Callable[[Console], T]) -> T:
+        async with self._locked():
+            with self.page_time.spending():
+                return view(self.console)
+
+    async def is_busy(self) -> bool:
+        """With a slow control, and for more than a moment."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_PATIENCE_S), self.lock:
+                return False
+        return True
+
+    async def work(self, name: str, body: Callable[[], Awaitable[bytes]]) -> Reply:
+        control = CONTROLS[name]
+        room = self._workers.uploads if name == "upload" else contextlib.nullcontext()
+        async with self._receiving, room:
+            arguments = await body()
+
+            def job() -> Reply:
+                with (self._machine_time if control.queue else self.page_time).spending():
+                    return operate(self.console, name, _parsed(arguments))
+
+            async with self._locked():
+                self.meanwhile = control.meanwhile
+                try:
+                    if not control.queue:
+                        return job()
+                    await asyncio.sleep(self._machine_time.wait_s)
+                    return await self._workers.run(control.queue, job)
+                finally:
+                    self.wake()
+
+    def _note_progress(self, job: str, done: int, total: int) -> None:
+        self.meanwhile = f"{job}: {done:,} of {total:,}"
+
+    @contextlib.asynccontextmanager
+    async def _locked(self) -> AsyncIterator[None]:
+        async with self.lock:
+            if self._closed:
+                raise MarkiError("This machine has been switched off.")
+            yield
+
+    def wake(self) -> None:
+        """The console may have something new to get on with."""
+        for name, needed, task in (
+            ("machine", self.console.pace.goal != "stop", self._run_machine),
+            ("desk", self.console.background_job(), self._work_for_desk),
+        ):
+            if needed and (name not in self._tasks or self._tasks[name].done()):
+                self._tasks[name] = asyncio.create_task(task())
+
+    async def _run_machine(self) -> None:
+        console = self.console
+        while console.pace.goal != "stop":
+            async with self._workers.turn:
+                if advanced := not self.lock.locked():
+                    with self._machine_time.spending():
+                        console.advance()
+                await asyncio.sleep(0)  # whatever else is ready goes before the next slice
+            rest_s = 0 if advanced and console.pace.behind else console.role.caps.frame_s
+            await asyncio.sleep(max(rest_s, self._machine_time.wait_s))
+
+    async def _work_for_desk(self) -> None:
+        def charged(job: Callable[[], None]) -> None:
+            with self._machine_time.spending():
+                job()
+
+        while job := self.console.background_job():
+            try:
+                await self._workers.run("desk", lambda: charged(job))
+            except Exception:
+                logging.getLogger("marki").exception("The desk's work has failed.")
+                return
+            self.console.version = serial()
+            await asyncio.sleep(self._machine_time.wait_s)
+
+    async def close(self) -> None:
+        async with self.lock:
+            self._closed = True
+            for task in self._tasks.values():
+                task.cancel()
+            self.console.close()
+
+
+def _parsed(body: bytes) -> dict[str, Any]:
+    try:
+        return dict(json.loads(body))
+    except (ValueError, TypeError, RecursionError):
+        raise MarkiError("A control's arguments are one JSON object.") from None
