@@ -3,7 +3,7 @@
 import contextlib
 import math
 import time
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -337,16 +337,23 @@ class Machine:
     def settle(self) -> None:
         """Finish what is under way, and let every change by hand come through."""
         self.advance()
-        self.env.run(self.env.process(self.simulation.ready()))
+        with self._not_idle():
+            self.env.run(self.env.process(self.simulation.ready()))
         self.let_changes_through()
 
     def let_changes_through(self) -> None:
         """Let just so much time pass that every change by hand has come through the relays."""
         due_us = max(map(self.simulation.effective_us, self.history.hand_entries), default=0)
         if self.advance(due_us):
-            before_us = self.simulation.now_us
-            self.simulation.advance(due_us)
-            self._idle_since_us += self.simulation.now_us - before_us  # nobody asked for this wait
+            with self._not_idle():
+                self.simulation.advance(due_us)
+
+    @contextlib.contextmanager
+    def _not_idle(self) -> Iterator[None]:
+        """Nobody asked for this wait, so no decay is owed for it."""
+        before_us = self.simulation.now_us
+        yield
+        self._idle_since_us += self.simulation.now_us - before_us
 
     # The record.
 

@@ -50,7 +50,8 @@ class History:
         self.paced = False  # time is let pass bit by bit, so a tape's wall time says nothing
         self.last_tape: Tape | None = None
         self.origin: Run | None = None  # the run that this goes on from
-        self._timed_entries = len(timed_faults(trainer.scenario, trainer.parts))
+        dials = bool(trainer.parts.dial_v.size)
+        self._timed_entries = len(timed_faults(trainer.scenario, trainer.parts)) + dials
         self._stored: Stimuli | None = trainer.stimuli
         self._checkpoint_s = trainer.wall_s
         self._sealed: tuple[tuple[int, int], RunFolder] | None = None
@@ -153,7 +154,7 @@ class History:
 
     @property
     def timed_entries(self) -> list[Entry]:
-        """The scenario's timed faults, past and to come."""
+        """The scenario's timed faults, past and to come, and any weights that it dials in."""
         return self.trainer.simulation.journal[: self._timed_entries]
 
     @property

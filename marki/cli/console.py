@@ -72,8 +72,8 @@ def console(
     if host is not None and not for_class:
         raise MarkiError("--host needs --class. Any other console serves this computer alone.")
     with server.listen(port, host or server.LOOPBACK) as listener:
-        server.warm_up(machines := Machines(overrides))
-        room = _room(machines, source, out, kiosk, for_class, idle_s)
+        server.warm_up()
+        room = _room(Machines(overrides), source, out, kiosk, for_class, idle_s)
         origins = server.origins(*listener.getsockname()[:2])
         if for_class:
             _say_links_of_class(room, origins, beyond_loopback=bool(host))
@@ -93,7 +93,7 @@ def _room(
     for_class: bool,
     idle_s: float | None,
 ) -> "Room":
-    from marki.api.plans import plan_from
+    from marki.api.plans import is_run, plan_from
     from marki.console.classroom import Classroom
     from marki.console.console import Console
     from marki.console.kiosk import Kiosk
@@ -105,16 +105,15 @@ def _room(
         if kiosk:
             plan = plan_from(source or "shapes", machines.overrides, progress)
             return Kiosk(machines, plan, idle_s or _KIOSK_IDLE_S)
+        if source and is_run(source) and not for_class:
+            (own := Console(RunStore(out), machines)).open(source)
+            own.undos.clear()
+            return Room(own)
+        plan = plan_from(source, machines.overrides, progress) if source else machines.blank
         if for_class:
-            plan = plan_from(source, machines.overrides, progress) if source else machines.blank
             teacher = Console(RunStore(out), machines, Role.TEACHER, plan)
             return Classroom(teacher, plan, idle_s or _CLASS_IDLE_S)
-        own = Console(RunStore(out), machines)
-        if source:
-            own.progress = progress
-            own.open(source)
-            own.undos.clear()
-        return Room(own)
+        return Room(Console(RunStore(out), machines, Role.OWNER, plan))
 
 
 def _say_links_of_class(room: "Room", origins: list[str], *, beyond_loopback: bool) -> None:

@@ -314,6 +314,7 @@ class Console:
         check_knobs(plan.parts.motor_gain.size, self.role.caps)
         plan = for_a_student(plan) if self.role is Role.STUDENT else plan
         machine = EditableMachine.planned(plan, recorded=self.role > Role.VISITOR)
+        machine.settle()  # a scenario may begin by dialling weights in
         return Session(machine, self.role.caps)
 
     def _seat(self, session: Session, speed: float | None) -> None:

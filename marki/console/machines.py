@@ -1,11 +1,13 @@
 """The machines that a console builds. A class shares them, since a plan never changes."""
 
+from functools import cached_property
+
 from marki.api.plans import MachinePlan, blank_plan, plan_from
 from marki.common.progress import Progress, unwatched
 from marki.console.roles import Caps, Role
 from marki.errors import MarkiError, suggestion
 from marki.settings.data import Data
-from marki.settings.loading import Overrides, bundled_scenarios, load_scenario
+from marki.settings.loading import Overrides, bundled_scenarios, by_dotted_key, load_scenario
 
 # Brisk motors, so that one lesson shows on the knobs, and a margin to match.
 _BLANK = {
@@ -21,8 +23,17 @@ _STUDENT_TRACE_VALUES = 2**17
 class Machines:
     def __init__(self, overrides: Overrides | None = None) -> None:
         self.overrides = overrides or {}
-        self.blank = blank_plan(load_scenario(_BLANK, self.overrides))
         self._bundled: dict[str, MachinePlan] = {}
+
+    @cached_property
+    def blank(self) -> MachinePlan:
+        """It has no data to choose from, nor for a learner to learn its weights from."""
+        overrides = {
+            key: value
+            for key, value in by_dotted_key(self.overrides).items()
+            if not key.startswith("data.") and (key != "training.dial_in" or "." in str(value))
+        }
+        return blank_plan(load_scenario(_BLANK, overrides))
 
     def bundled(self, name: str, progress: Progress = unwatched) -> MachinePlan:
         if name not in (files := bundled_scenarios()):

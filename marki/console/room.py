@@ -3,7 +3,8 @@
 import secrets
 
 from marki.console.console import Console
-from marki.console.seat import Seat, Workers
+from marki.console.seat import Seat
+from marki.console.workers import Workers
 
 _LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that is taken for another when it is typed
 

@@ -1,8 +1,4 @@
-"""A console in the server: whose turn it is, and in which thread.
-
-Quick work is done in the event loop's own thread: views, most controls, and the machines' slices
-of time, one slice to a round of the loop. Slow controls go to a worker, and lock their seat alone.
-"""
+"""A console in the server. A slow control locks its own seat, and no other."""
 
 import asyncio
 import contextlib
@@ -10,7 +6,6 @@ import json
 import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from marki.console.allowance import Allowance
@@ -18,27 +13,12 @@ from marki.console.console import Console
 from marki.console.controls import CONTROLS, operate
 from marki.console.controls.registry import Reply
 from marki.console.serials import serial
+from marki.console.workers import Workers
 from marki.errors import MarkiError
 
 T = TypeVar("T")
 
-_UPLOADS_AT_ONCE = 4
 _PATIENCE_S = 0.3  # before a view says that the seat is busy, and with what
-
-
-class Workers:
-    """What all seats share. Each queue has one thread, so that the loop keeps most of a core."""
-
-    def __init__(self) -> None:
-        self.turn, self.uploads = asyncio.Lock(), asyncio.Semaphore(_UPLOADS_AT_ONCE)
-        self._queues = {name: ThreadPoolExecutor(1, name) for name in ("record", "files", "desk")}
-
-    async def run(self, queue: str, job: Callable[[], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._queues[queue], job)
-
-    def close(self) -> None:
-        for queue in self._queues.values():
-            queue.shutdown(cancel_futures=True)
 
 
 class Seat:
@@ -107,13 +87,16 @@ class Seat:
     async def _run_machine(self) -> None:
         console = self.console
         while console.pace.goal != "stop":
-            async with self._workers.turn:
-                if advanced := not self.lock.locked():
-                    with self._machine_time.spending():
-                        console.advance()
-                await asyncio.sleep(0)  # whatever else is ready goes before the next slice
-            rest_s = 0 if advanced and console.pace.behind else console.role.caps.frame_s
-            await asyncio.sleep(max(rest_s, self._machine_time.wait_s))
+            await self._workers.in_turn(self._advance)
+            hurried = console.pace.behind and not self.lock.locked()
+            rest_s = 0 if hurried else console.role.caps.frame_s
+            if rest_s := max(rest_s, self._machine_time.wait_s):
+                await asyncio.sleep(rest_s)
+
+    def _advance(self) -> None:
+        if not (self.lock.locked() or self._closed):
+            with self._machine_time.spending():
+                self.console.advance()
 
     async def _work_for_desk(self) -> None:
         def charged(job: Callable[[], None]) -> None:

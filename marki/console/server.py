@@ -16,7 +16,6 @@ from starlette.applications import Starlette
 from marki.console import panel
 from marki.console.console import Console
 from marki.console.controls import operate
-from marki.console.machines import Machines
 from marki.console.roles import Role
 from marki.errors import MarkiError
 
@@ -69,9 +68,9 @@ def open_browser(link: str) -> None:
     threading.Thread(target=subprocess.run, args=[command], kwargs=options, daemon=True).start()
 
 
-def warm_up(machines: Machines) -> None:
+def warm_up() -> None:
     """Load the compiled code now, or compile it, so that a visitor's first stroke need not wait."""
-    console = Console(None, machines, Role.VISITOR)
+    console = Console(role=Role.VISITOR)
     operate(console, "draw", {"strokes": [[(100, 100), (900, 900)]]})
     panel.frame(console)
     gc.freeze()  # or each full collection would hold up the controls to walk through numba

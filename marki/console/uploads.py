@@ -16,6 +16,7 @@ from marki.api.plans import MachinePlan, plan_from, run_of_files
 from marki.api.stored_run import Run
 from marki.common.arrays import Bytes
 from marki.common.progress import Progress
+from marki.common.sheets import heading_key, read_sheet
 from marki.console.console import Pile, Stand
 from marki.console.machines import without_data_paths
 from marki.console.roles import Caps
@@ -29,6 +30,7 @@ from marki.stimuli.pictures import is_picture, quiet_pillow
 from marki.stimuli.sources import some, spelling
 
 _CLUTTER = ("thumbs.db", "desktop.ini")
+_MOST_WEIGHTS_BYTES = 8_000_000
 
 
 class Upload(BaseModel):
@@ -67,9 +69,9 @@ def photographed(
     if recipe.framing == "fit":
         recipe = replace(recipe, gap=recipe.gap or 0.0)
     names = np.array([one.name for one in pictures])
-    on_disk = {f"{number}.picture": one.data for number, one in enumerate(pictures)}
-    with _written(on_disk, dict(zip(on_disk, names, strict=True))) as folder:
-        light, pages = prepare_with_pages(recipe, [folder / name for name in on_disk])
+    contents = {f"{number}.picture": one.data for number, one in enumerate(pictures)}
+    with _written(contents, dict(zip(contents, names, strict=True))) as folder:
+        light, pages = prepare_with_pages(recipe, [folder / name for name in contents])
     single = ~np.isin(np.arange(len(light)), list(pages))
     if blanks := names[single & is_blank(light)].tolist():
         raise MarkiError(f"Blank, with nothing to see: {some(blanks)}.")
@@ -100,6 +102,25 @@ def _rows(page: Page, name: str, recipe: Recipe) -> Iterator[Pile]:
     sources = np.array([f"{name} row {row}, {place}" for row, place in page.places])
     for row in np.unique(rows):
         yield Pile(f"{name}, row {row}", light[rows == row], sources[rows == row])
+
+
+def are_weights(files: list[Upload]) -> bool:
+    """Whether this is one table with a row or a column for each potentiometer."""
+    if len(files) > 1 or len(files[0].data) > _MOST_WEIGHTS_BYTES:
+        return False
+    with on_disk(files[0]) as path, contextlib.suppress(MarkiError):
+        headings = {heading_key(cell) for row in read_sheet(path).rows[:20] for cell in row.cells}
+        return (
+            bool(headings & {"potentiometer", "aunit"} and headings & {"weight", "weightv"})
+            or "a0r0" in headings
+        )
+    return False
+
+
+@contextlib.contextmanager
+def on_disk(file: Upload) -> Iterator[Path]:
+    with _written({"upload.csv": file.data}, {"upload.csv": file.name}) as folder:
+        yield folder / "upload.csv"
 
 
 def run_in(files: list[Upload]) -> Run | None:

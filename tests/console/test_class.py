@@ -96,7 +96,7 @@ def test_each_student_has_a_machine_and_can_reach_no_other(student, teacher, lin
     assert {"save", "open_run", "pool", "hand_out", "dismiss"} <= withheld
     assert {first.work(name).status_code for name in withheld} == {404}
     table = [{"path": "iris.csv", "data": base64.b64encode(b"a,b\n1,x\n2,y").decode()}]
-    assert "pictures only" in first.work("upload", files=table).json()["message"]
+    assert "only pictures" in first.work("upload", files=table).json()["message"]
     teacher.teach(figure("ring"), 0, "ring")
     teacher.work("save")
     assert [len(one.get("machines").json()["runs"]) for one in (first, teacher)] == [0, 1]

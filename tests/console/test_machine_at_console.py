@@ -30,6 +30,7 @@ FAULTY = LETTERS | {
         {"kind": "open-wiper", "after_training": True, "fraction": 0.2},
     ],
 }
+DIALLED = FAULTY | {"training": LETTERS["training"] | {"procedure": "lms", "dial_in": "lms"}}
 
 
 def seat(console, tables):
@@ -51,7 +52,7 @@ def logbook(console):
     return charts(console)["logbook"]
 
 
-@pytest.mark.parametrize("tables", [LETTERS, FAULTY])
+@pytest.mark.parametrize("tables", [LETTERS, FAULTY, DIALLED])
 def test_no_mixture_of_speeds_steps_and_looks_changes_the_result(console, hands, figure, tables):
     seat(console, tables)
     moves = itertools.cycle(
@@ -321,7 +322,7 @@ def test_a_switch_thrown_before_drawing_waits_for_the_drawing(console, hands, fi
     assert console.session.tray.slide_words.tolist() == [0, 1]
 
 
-@pytest.mark.parametrize("tables", [LETTERS, FAULTY])
+@pytest.mark.parametrize("tables", [LETTERS, FAULTY, DIALLED])
 def test_what_is_undone_leaves_no_trace_in_the_run(console, hands, figure, tables):
     seat(console, tables)
     for _ in range(5):

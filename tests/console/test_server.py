@@ -11,6 +11,7 @@ import threading
 import zipfile
 
 import httpx
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -213,6 +214,23 @@ def test_weights_are_exported_as_they_stand(client):
     assert len(rows) == 512
     turned = {"potentiometer": "9", "a_unit": "9", "r_unit": "1", "weight_v": "11.000000"}
     assert [row for row in rows if float(row["weight_v"])] == [turned]
+
+
+def test_exported_weights_are_dialled_into_another_machine_and_that_is_undone(client):
+    def weights_v():
+        return np.loadtxt(io.StringIO(client.get("weights.csv").text), delimiter=",", skiprows=1)[
+            :, 3
+        ]
+
+    client.post("control/turn", json={"knob": 9, "volts": -6})
+    exported, turned_v = client.get("weights.csv").content, weights_v()
+    client.post("control/blank", json={"discard": True})
+    assert "have set the weights of w.csv" in upload(client, {"w.csv": exported}).json()["message"]
+    assert weights_v() == pytest.approx(turned_v, abs=0.05)
+    client.post("control/undo", json={})
+    assert not weights_v().any()
+    client.post("control/scenario", json={"name": "bars"})
+    assert upload(client, {"w.csv": exported}).json()["message"].startswith("w.csv, line")
 
 
 def test_a_kiosk_has_a_plain_address_and_no_way_to_files(serve):

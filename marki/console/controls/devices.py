@@ -28,7 +28,7 @@ def select(console: Console, /, knob: int) -> None:
 @control(Role.STUDENT)
 def turn(console: Console, /, knob: int, volts: float) -> None:
     range_v = console.session.scenario.potentiometers.range_v
-    with _changing(console, f"turn of knob {knob}", continued=True) as machine:
+    with changing(console, f"turn of knob {knob}", continued=True) as machine:
         machine.turn_knob(knob, min(max(volts, -range_v), range_v))
 
 
@@ -43,7 +43,7 @@ def pick_up(console: Console, /, lead: int | None) -> None:
 @control(Role.STUDENT)
 def plug_in(console: Console, /, cell: int) -> None:
     most = limits.MARK1_LEADS_PER_S_UNIT
-    with _changing(console, "move of a lead") as machine:
+    with changing(console, "move of a lead") as machine:
         if (lead := console.lead_in_hand) is None:
             raise MarkiError(
                 "To move a lead here, first press it in the A-unit's list on the desk."
@@ -56,13 +56,13 @@ def plug_in(console: Console, /, cell: int) -> None:
 
 @control(Role.STUDENT)
 def dim(console: Console, /, brightness: Annotated[float, Field(ge=0, le=1)]) -> None:
-    with _changing(console, "dimming", continued=True) as machine:
+    with changing(console, "dimming", continued=True) as machine:
         machine.dim(brightness)
 
 
 @control(Role.STUDENT)
 def seize(console: Console, /, knob: int, on: bool) -> None:
-    with _changing(console, "seizure" if on else "repair") as machine:
+    with changing(console, "seizure" if on else "repair") as machine:
         if on == (knob in machine.history.broken_by_hand("seized-motor")):
             raise MarkiError("That motor is seized already." if on else _TIMED)
         (machine.fail if on else machine.repair)("seized-motor", knob)
@@ -71,7 +71,7 @@ def seize(console: Console, /, knob: int, on: bool) -> None:
 @control(Role.STUDENT)
 def damage(console: Console, /, kind: Fault, share: Annotated[float, Field(gt=0, le=1)]) -> None:
     """Break a random share of all the devices of a kind, from those that are still whole."""
-    with _changing(console, "damage") as machine:
+    with changing(console, "damage") as machine:
         broken, entries = machine.snapshot().broken[kind], len(machine.history.hand_entries)
         if broken.all():
             raise MarkiError("All of those are broken already.")
@@ -81,7 +81,7 @@ def damage(console: Console, /, kind: Fault, share: Annotated[float, Field(gt=0,
 
 @control(Role.STUDENT)
 def repair(console: Console, /) -> None:
-    with _changing(console, "repair") as machine:
+    with changing(console, "repair") as machine:
         history, now_us = machine.history, machine.simulation.now_us
         entries = len(history.hand_entries)
         for kind in FAULTS:
@@ -95,7 +95,7 @@ def repair(console: Console, /) -> None:
 
 
 @contextlib.contextmanager
-def _changing(console: Console, what: str, *, continued: bool = False) -> Iterator[Machine]:
+def changing(console: Console, what: str, *, continued: bool = False) -> Iterator[Machine]:
     with console.undoable(what, continued=continued):
         console.session.check_room_in_journal()
         yield console.session.machine

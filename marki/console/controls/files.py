@@ -5,9 +5,11 @@ from typing import Annotated
 from pydantic import Field
 
 from marki import limits
+from marki.common.wording import duration
 from marki.console import saving, uploads
 from marki.console.console import Console, in_words
 from marki.console.controls.camera import require_camera
+from marki.console.controls.devices import changing
 from marki.console.controls.registry import Download, control, require_saved
 from marki.console.roles import Role
 from marki.errors import MarkiError
@@ -43,11 +45,16 @@ def upload(
     discard: bool = False,
     settings: dict[str, str] | None = None,
 ) -> str | None:
-    """Pictures go before the camera or wait to be filed. Data or a run give a new machine."""
+    """Pictures and weights are for this machine. Data or a run give a new one."""
     if pictures := uploads.loose_pictures(files):
-        return _take_pictures(console, pictures)
+        _take_pictures(console, pictures)
+        return None
+    if uploads.are_weights(files):
+        return _dial_in(console, files[0])
     if console.role < Role.OWNER:
-        raise MarkiError("In a class, the page takes pictures only.")
+        raise MarkiError(
+            "In a class, the page takes only pictures, and weights as it exports them."
+        )
     require_saved(console, discard)
     if run := uploads.run_in(files):
         console.change_to(saving.opened(run, console.role.caps))
@@ -58,7 +65,7 @@ def upload(
     return "\n".join(plan.stimuli.notes)
 
 
-def _take_pictures(console: Console, pictures: list[uploads.Upload]) -> str | None:
+def _take_pictures(console: Console, pictures: list[uploads.Upload]) -> None:
     console.require_present()
     require_camera(console)
     tray, forced = console.session.tray, console.forced
@@ -67,7 +74,19 @@ def _take_pictures(console: Console, pictures: list[uploads.Upload]) -> str | No
     if stand:
         console.put_on_stand(stand)
     console.piles = piles
-    return None
+
+
+def _dial_in(console: Console, file: uploads.Upload) -> str:
+    console.require_present()
+    console.pace.halt()
+    before_s = console.session.machine.time_s
+    with changing(console, "loading of weights") as machine, uploads.on_disk(file) as path:
+        machine.dial_in(path)
+        machine.settle()
+    done = (
+        f"The motors have set the weights of {file.name}, in {duration(machine.time_s - before_s)}."
+    )
+    return done if console.session.tray else f"{done} A lamp answers only once it has a slide."
 
 
 @control(Role.OWNER, "files", "Saving the run, with its report")

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import AfterValidator, ConfigDict, StringConstraints, ValidationError, validate_call
 
@@ -10,6 +10,7 @@ from marki import limits
 from marki.console.console import Console
 from marki.console.roles import Role
 from marki.console.serials import serial
+from marki.console.workers import Queue
 from marki.errors import MarkiError
 from marki.stimuli.sources import spelling
 
@@ -19,8 +20,6 @@ Name = Annotated[
     StringConstraints(strip_whitespace=True, max_length=limits.CONSOLE_NAME_LETTERS),
     AfterValidator(spelling),
 ]
-Queue = Literal["record", "files"]
-"""Where a control that may be slow waits its turn. Those on the record are seldom so."""
 
 
 class Download(NamedTuple):
@@ -34,7 +33,7 @@ Reply = str | Download | None
 class Control(NamedTuple):
     work: Callable[..., Reply]
     least_role: Role
-    queue: Queue | None
+    queue: Queue | None  # for one that may be slow
     meanwhile: str  # what the page says while it waits
 
 

@@ -131,5 +131,5 @@ addEventListener("click", ({ target }) => {
 });
 
 export function layout({ role }) {
-  $("files").accept = role === "student" ? "image/*" : "";
+  $("files").accept = role === "student" ? "image/*,.csv" : "";
 }
