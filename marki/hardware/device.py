@@ -63,12 +63,24 @@ def copy_into(target: Array, source: Array) -> None:
 @device
 def noise(key: int, presentation: int, unit: int, rms: float) -> float:
     """The sum of the four quarters of a SplitMix64 hash: bell-shaped, and within `NOISE_PEAK`."""
-    base = _mix(np.uint64(key) + np.uint64(presentation))
-    bits = _mix(base + np.uint64(unit) * np.uint64(0x9E3779B97F4A7C15))
-    every_other = np.uint64(0x0000FFFF0000FFFF)
+    bits, every_other = _hashed(key, presentation, unit), np.uint64(0x0000FFFF0000FFFF)
     halves = (bits & every_other) + ((bits >> np.uint64(16)) & every_other)
     total = np.int32((halves + (halves >> np.uint64(32))) & np.uint64(0x3FFFF))
     return float(total - 2 * 0xFFFF) * (rms * math.sqrt(3.0) / 2**16)
+
+
+@device
+def gaussian(key: int, presentation: int, unit: int, rms: float) -> float:
+    """The same with true tails, for an exponent, by Box and Muller. It takes far longer."""
+    bits = _hashed(key, presentation, unit)
+    radius = math.sqrt(-2 * math.log((float(bits >> np.uint64(32)) + 0.5) / 2**32))
+    return rms * radius * math.cos(float(bits & np.uint64(0xFFFFFFFF)) * (2 * math.pi / 2**32))
+
+
+@device
+def _hashed(key: int, presentation: int, unit: int) -> np.uint64:
+    base = _mix(np.uint64(key) + np.uint64(presentation))
+    return _mix(base + np.uint64(unit) * np.uint64(0x9E3779B97F4A7C15))
 
 
 @device

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from marki.common.arrays import Floats, Ints
-from marki.hardware.device import State, constant, device, noise, record, subroutine
+from marki.hardware.device import State, constant, device, gaussian, record, subroutine
 from marki.hardware.parts import Parts
 from marki.hardware.potentiometers import Potentiometers, read_wiper, uv_per_degree
 from marki.settings.hardware import PotentiometerSettings
@@ -69,7 +69,9 @@ def begin_pulse(motors: Motors, pots: Potentiometers, count: int, now_us: int, n
     pulse, rms = motors.pulse[0], motors.log_noise_rms
     pulse.motors, pulse.start_us, pulse.turned_us = count, now_us, 0
     for place, pot in enumerate(motors.running[: min(count, len(motors.pace))]):
-        luck = math.exp(noise(motors.noise_key, number, pot, rms) - rms * rms / 2) if rms else 1.0
+        luck = (
+            math.exp(gaussian(motors.noise_key, number, pot, rms) - rms * rms / 2) if rms else 1.0
+        )
         motors.pace[place] = motors.gain[pot] * luck
         motors.angle[place] = 0.5 + _within(pots.shaft_uv[pot] / pots.range_uv, 1.0) / 2
 

@@ -9,7 +9,7 @@ import math
 import numpy as np
 import simpy
 
-from marki.hardware.device import noise, noise_key
+from marki.hardware.device import gaussian, noise, noise_key
 
 
 class Wire:
@@ -165,10 +165,10 @@ class PlainMachine:
         )
 
     def noise(self, name, presentation, rms, count):
-        drawn = name.endswith("noise")
+        drawn, draw = name.endswith("noise"), gaussian if name == "step" else noise
         key = noise_key(self.scenario.seed, name) if drawn else self.parts.noise_key(name)
         with np.errstate(over="ignore"):
-            return np.array([noise(key, presentation, unit, rms) for unit in range(count)])
+            return np.array([draw(key, presentation, unit, rms) for unit in range(count)])
 
     def settle(self):
         """Let everything else that happens in this instant happen first."""

@@ -152,7 +152,7 @@ def test_step_noise_has_the_stated_spread_and_leaves_the_mean(spread):
         np.diff(pulse_train(trainer.scenario, trainer.parts, 1000, count=10_000))[:10_000] / 0.006
     )
     assert steps.min() > 0
-    assert (steps.mean(), steps.std()) == pytest.approx((1, spread), rel=0.08)
+    assert (steps.mean(), steps.std()) == pytest.approx((1, spread), rel=0.05)
 
 
 def test_ageing_shrinks_each_weight_by_its_own_power_after_training():
