@@ -34,6 +34,7 @@ ZIP_BYTES = 2**32  # bytes in a ZIP file, unpacked
 ZIP_FILES = 500_000  # files in a ZIP file
 PICTURE_BYTES = 2**30  # bytes in a picture
 PICTURE_PIXELS = 160_000_000  # pixels in a picture
+PAGE_MARKS = 4000  # separate marks on a page
 CLASSES = 4096  # classes
 SLIDES = 2_000_000  # slides
 SLIDE_BYTES = 2**31  # slides x cells

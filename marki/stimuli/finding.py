@@ -99,7 +99,7 @@ class _SetReader:
         if path.is_file() and is_picture(path.name):
             raise MarkiError(
                 f"{path} is one picture, and training needs a folder for each class. If it is a "
-                "page of many figures, make them with: marki cut PAGE --rows A,B,C --out DIR"
+                f"page of many figures, make them with: marki cut {path} --rows A,B,C --out DIR"
             )
         if holds_arrays(path):
             return read_arrays(path, self._data, like, to_test=to_test)

@@ -17,7 +17,8 @@ _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "@eadir", "$re
 def read_folder(path: Path) -> Source:
     """List the pictures of each class; none is opened yet."""
     folders, loose = listing(path)
-    names, labels, skipped = [], [], loose.copy()
+    own = own_pictures(path, loose)
+    names, labels, skipped = [], [], [name for name in loose if name not in own]
     for folder in folders:
         files = list(walk(path, folder))
         pictures = [name for name in files if is_picture(name)]

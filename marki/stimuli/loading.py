@@ -1,6 +1,7 @@
 """From a scenario's [data] table, or from arrays, to the slides that the machine is shown."""
 
 import hashlib
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -45,7 +46,7 @@ def decode(
     classes, train, test = select(data, *find_sources(data, side))
     if data.generate == "bars":
         framing = "whole"  # their position is the experiment
-    recipe = Recipe(classes, "switches", side, data.size)
+    recipe = Recipe(classes, "switches", side, data.size, row_shape=list(train.row_shape))
     return _stimuli(recipe, train, test, framing, progress)
 
 
@@ -84,18 +85,24 @@ def prepare_with_pages(
 ) -> tuple[Bytes, dict[int, Page]]:
     """`prepare`, and those of the pictures that hold several figures, by their places."""
     if recipe.framing == "switches":
-        return set_bars(recipe, as_rows(recipe, list(stimuli))), {}
+        rows = stimuli.to_dict("records") if hasattr(stimuli, "to_dict") else list(stimuli)
+        return set_bars(recipe, as_rows(recipe, rows)), {}
     pictures = PictureSet(_as_trained(recipe, stimuli), recipe.side, recipe.size)
     light = exposed(pictures.slides(recipe.framing), recipe.exposure)
     return light, {} if recipe.gap is None else pictures.pages(recipe.gap)
 
 
 def _as_trained(recipe: Recipe, pictures: Sequence[Any] | Array) -> list[Picture]:
-    """The pictures, with any arrays among them on the scale of the training set's."""
-    return [
-        as_bytes(one, recipe.white) if recipe.white and is_numbers(one) else one
-        for one in several(pictures)
-    ]
+    """The pictures, with any arrays among them in the shape and on the scale of the training set's."""
+    pixels = math.prod(recipe.row_shape)
+
+    def as_trained(one: Any) -> Any:
+        if recipe.row_shape and getattr(one, "shape", None) == (pixels,):
+            one = np.reshape(np.asarray(one), recipe.row_shape)
+        return as_bytes(one, recipe.white) if recipe.white and is_numbers(one) else one
+
+    in_rows = recipe.row_shape and getattr(pictures, "shape", ())[1:] == (pixels,)
+    return list(map(as_trained, np.asarray(pictures) if in_rows else several(pictures)))
 
 
 def _stimuli(

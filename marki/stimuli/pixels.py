@@ -82,7 +82,9 @@ def folded(source: Source, shape: tuple[int, ...]) -> Source:
     note = f"Each row of {source.title} is a picture of {shape[0]} x {shape[1]} pixels"
     if source.class_heading:
         note += f", with its class in {source.class_heading}"
-    return Source(source.title, pictures, source.labels, source.names, [f"{note}."], source.sha256)
+    return Source(
+        source.title, pictures, source.labels, source.names, [f"{note}."], source.sha256, shape
+    )
 
 
 def _are_pixels(source: Source, side: int) -> bool:

@@ -60,6 +60,7 @@ class Recipe(Bars):
     size: float = 1.0  # the share of the retina's width that a picture spans
     white: float | None = None  # full light, where the pictures were arrays of other than bytes
     exposure: list[int] = field(default_factory=list)  # under `whole`: dark and full light
+    row_shape: list[int] = field(default_factory=list)  # of a picture that comes as a row of pixels
     gap: float | None = None  # what `find_page` is to bridge; with None, a picture is one figure
 
     @property

@@ -24,6 +24,7 @@ class Source(Columns):
     names: Array  # str
     notes: list[str] = field(default_factory=list)
     sha256: dict[str, str] = field(default_factory=dict)
+    row_shape: tuple[int, ...] = ()  # of the pictures, if each came as a row of pixels
 
     def indices(self, classes: list[str]) -> Ints:
         """Each stimulus's place among the classes."""

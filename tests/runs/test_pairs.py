@@ -47,3 +47,19 @@ def test_a_sweep_of_a_pair_grows_and_its_rows_run_alone(tmp_path):
     for source, seeds in ((IRIS, 2), (tmp_path / "sweep", 3)):
         grown = marki.sweep(source, QUICK, seeds=seeds, jobs=1, out=tmp_path / "sweep")
         assert (len(grown.rows), grown.rows[0]) == (seeds, first.rows[0])
+
+
+def test_a_machine_reads_rows_in_the_form_that_it_learned_them():
+    pixels, digits = load_digits(return_X_y=True, as_frame=True)
+    run = marki.train((pixels[:600], digits[:600]), {"machine.preset": "crossbar"})
+    unseen = pixels[600:700]
+    as_pictures = [one.label for one in run.classify_all(unseen.to_numpy().reshape(-1, 8, 8))]
+    assert (digits[600:700].astype(str) == as_pictures).mean() > 0.8
+    for rows in (unseen, unseen.to_numpy(), list(unseen.to_numpy())):
+        assert [one.label for one in run.classify_all(rows)] == as_pictures
+    assert run.classify(unseen.iloc[3]).label == as_pictures[3]
+
+    flowers, species = load_iris(return_X_y=True, as_frame=True)
+    run = marki.train((flowers, species))
+    labels = [one.label for one in run.classify_all(flowers[flowers.columns[::-1]])]
+    assert (species.astype(str) == labels).mean() > 0.9

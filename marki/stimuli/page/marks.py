@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 import scipy
 
+from marki import limits
 from marki.common.arrays import Array, Bytes, Floats, Ints
 from marki.stimuli.paper import TOUCHING, stroke_width
 
-MOST_MARKS = 4000
 DOT_AREA = 0.5  # of the square of the pen's width: less is dust
 
 _PALEST, _FAINT = 0.2, 0.36  # of the page's ink: a stroke fades so far; a whole mark so pale is not
@@ -102,8 +102,10 @@ def marks_in(ink: Bytes, grain: int, ruling: float = 0) -> list[Mark]:
     strong = levels > max(_FAINT * usual, _CLEAR * grain, ruling if ruling < _RULING * usual else 0)
     areas = np.bincount(numbers)
     kept = np.flatnonzero(np.bincount(numbers[strong]) >= _LEAST_PIXELS)
-    if len(kept) > MOST_MARKS:
-        raise TooManyMarks(f"it has over {MOST_MARKS:,} separate marks. Photograph less at a time.")
+    if len(kept) > limits.PAGE_MARKS:
+        raise TooManyMarks(
+            f"it has over {limits.PAGE_MARKS:,} separate marks. Photograph less at a time."
+        )
     order, ends = np.argsort(numbers, kind="stable"), np.cumsum(areas)
     points = np.column_stack(np.divmod(places[order], ink.shape[1])[::-1])
     spans = [slice(ends[number] - areas[number], ends[number]) for number in kept]
