@@ -69,6 +69,12 @@ class Outcome:
         return np.asarray(right / np.where(self.class_slides, self.class_slides, np.nan))
 
     @property
+    def untaught(self) -> bool:
+        """Whether nobody told the machine which of two classes its lamp ought to stand for."""
+        spontaneous = self.folder.scenario.training.procedure == "spontaneous"
+        return spontaneous and len(self.class_slides) == 2
+
+    @property
     def outside_epochs(self) -> int:
         """The presentations that were given by hand, or by a user's own operator."""
         return self.trainer.simulation.presentations - sum(row[0] for row in self.trainer.epochs)
@@ -101,7 +107,8 @@ class Outcome:
         folder, trainer, parts = self.folder, self.trainer, self.folder.parts
         devices = len(parts.motor_gain) + len(parts.board.lead_cell)
         most = min(_MOST_PRESENTATIONS_AGAIN, _MOST_DEVICES_AGAIN // devices)
-        if not self.faults or not self.repeatable or trainer.simulation.presentations > most:
+        comparable = self.faults and self.repeatable and not self.untaught
+        if not comparable or trainer.simulation.presentations > most:
             return None
         quick = folder.scenario.simulation.model_copy(update={"fast_forward": True})
         scenario = folder.scenario.model_copy(update={"faults": [], "simulation": quick})

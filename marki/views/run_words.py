@@ -18,26 +18,24 @@ def conclusion(outcome: Outcome) -> list[str]:
 
 
 def _accuracy(outcome: Outcome) -> Iterator[str]:
-    summary, slides = outcome.folder.summary, len(outcome.slides)
-    right, tray = (
-        np.count_nonzero(outcome.right),
-        "test" if outcome.scored == "test" else "training",
-    )
-    of = counted(slides, f"{tray} slide")
-    if outcome.folder.scenario.training.procedure == "spontaneous" and len(summary["classes"]) == 2:
-        # Nobody tells the machine which class its lamp ought to stand for.
+    right, slides = np.count_nonzero(outcome.right), len(outcome.slides)
+    of = counted(slides, "test slide" if outcome.scored == "test" else "training slide")
+    guess = f"Always giving one answer would get {outcome.class_slides.max() / slides:.1%} at best."
+    if outcome.untaught:
         other_way = ", with their names the other way round" if 2 * right < slides else ""
         right = max(right, slides - right)
         yield f"Untaught, the machine parts the classes on {right / slides:.1%} of {of}{other_way}."
-    elif right == slides > 1:
+        yield guess
+        return
+    if right == slides > 1:
         yield f"The machine gets all {of} right."
     else:
         yield f"The machine gets {right:,} of {of} right: {right / slides:.1%}."
-    guess = f"Always giving one answer would get {outcome.class_slides.max() / slides:.1%} at best"
     if outcome.scored == "test":
-        yield f"{guess}. On its own training slides it gets {summary['train_accuracy']:.1%}."
+        trained = outcome.folder.summary["train_accuracy"]
+        yield f"On its own training slides it gets {trained:.1%}. {guess}"
     else:
-        yield f"{guess}. There is no test set, so this says nothing of new slides."
+        yield f"There is no test set, so this says nothing of new slides. {guess}"
 
 
 def _faults(outcome: Outcome) -> Iterator[str]:
@@ -68,7 +66,8 @@ def _classes(outcome: Outcome) -> Iterator[str]:
         names = [classes[label] for label in np.flatnonzero(shares == share)]
         return f"{share:.1%} for {'classes' if names[1:] else 'class'} {_listed(names)}"
 
-    if (lowest := np.nanmin(shares)) < (highest := np.nanmax(shares)):
+    lowest, highest = np.nanmin(shares), np.nanmax(shares)
+    if lowest < highest and not outcome.untaught:
         yield f"Its accuracy ranges from {those_at(lowest)} to {those_at(highest)}."
 
 

@@ -46,6 +46,13 @@ def test_a_fault_that_never_came_is_not_blamed(short_run):
     assert "fault" not in short_run({"faults": [MIDWAY | {"at_s": 1e6}]}).conclusion
 
 
+def test_an_untaught_machine_may_name_the_classes_either_way():
+    run = marki.run("spontaneous")
+    assert run.summary["test_accuracy"] == 0
+    assert "on 100.0% of 200 test slides, with their names the other way round" in run.conclusion
+    assert " 0.0%" not in run.conclusion
+
+
 def test_it_says_why_training_stopped(alphabet, short_run, by_hand, tmp_path):
     epochs = alphabet.summary["epochs"]
     assert (
