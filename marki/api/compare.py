@@ -1,7 +1,6 @@
 """The hardware beside the software learners."""
 
 import contextlib
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -12,12 +11,12 @@ from marki.api.pairs import Pair, as_source
 from marki.api.run import destination, resumable
 from marki.api.stored_run import Run
 from marki.common.arrays import Array
-from marki.common.files import replacing
+from marki.common.files import refuse_to_replace, replacing
 from marki.common.progress import Progress, unwatched
 from marki.common.sheets import write_sheet
-from marki.experiments.compare.planes import Plane, Surface
+from marki.errors import MarkiError
+from marki.experiments.compare.planes import Plane
 from marki.experiments.compare.together import TrainedTogether
-from marki.learners.least_squares import GradientDescent, Lms
 from marki.records.destination import claimed, latest, locked, publish
 from marki.records.folder import RunFolder
 from marki.records.store import Store
@@ -34,13 +33,17 @@ from marki.settings.unused import refuse, unused_settings
 from marki.training.building import build_parts, stimuli_for
 
 if TYPE_CHECKING:
-    from marki.views.style import Plot
+    from matplotlib.figure import Figure
+
+    from marki.views.charts import Chart
+    from marki.views.style import GivenAxes, Size
 
 _COLUMNS = (
     *("name", "rule", "weights", "train_accuracy", "test_accuracy", "train_lamp_accuracy"),
     *("test_lamp_accuracy", "epochs", "presentations", "corrections", "train_wall_s", "stopped"),
     *("pulses", "machine_time_s", "against", "differs", "gain", "gain_low", "gain_high"),
 )
+_MOST_ANIMATED = 4
 _SUMMARY = "comparison.json"  # it lists the files that a comparison adds to its run
 
 
@@ -69,33 +72,62 @@ class Comparison:
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle takes the results along, and leaves the machines and learners."""
-        results = vars(self) | {"traces": self.traces, "_figures": self._figures}
+        results = vars(self) | {"traces": self.traces, "_charts": self._charts}
         return {name: value for name, value in results.items() if name != "_together"}
 
     def __repr__(self) -> str:
         return f"<marki.Comparison of {', '.join(self.rows)}>"
+
+    def _repr_html_(self) -> str:
+        from marki.views.comparison_report import notebook_view
+
+        return notebook_view(self.summary, self._charts)
+
+    @property
+    def conclusion(self) -> str:
+        """What the comparison found, a sentence to a line."""
+        return str(self.summary["conclusion"])
 
     @cached_property
     def traces(self) -> dict[str, dict[str, Array]]:
         """For each row, its `weights` at some `presentations`."""
         return {row.name: row.trace() for row in self._together.compared}
 
-    def figures(self) -> dict[str, "Plot"]:
+    def figures(self) -> dict[str, "Figure"]:
         """Every plot that suits the data and the rows, as matplotlib figures by name."""
-        return dict(self._figures)
+        return {name: chart.figure() for name, chart in self._charts.items()}
+
+    def plot(
+        self, name: str = "curves", ax: "GivenAxes | None" = None, figsize: "Size | None" = None
+    ) -> "Figure":
+        """One of the `figures`. `ax` is an axes for each of its panels, or for the first few."""
+        if name not in self._charts:
+            raise MarkiError(f"There is no plot {name!r}, only {', '.join(self._charts)}.")
+        return self._charts[name].figure(ax, figsize)
+
+    def write_gif(self, path: str | Path, *rows: str, force: bool = False) -> None:
+        """Animate the boundaries of these learners or, by default, of the first four."""
+        from marki.views.boundary_animation import save_boundary_gif
+
+        refuse_to_replace(Path(path), force=force, inputs=self.run.folder.inputs)
+        if "_together" not in vars(self):
+            raise MarkiError("A pickled comparison has left its learners behind. Compare again.")
+        if not (plane := Plane.of(self._together)) or not plane.followed:
+            raise MarkiError(
+                "Only software that learns from a table of two columns has a boundary to animate."
+                ' Name two in data.features, and set learners.inputs = "columns".'
+            )
+        followed = {row.name: row for row in plane.followed}
+        for name in set(rows) - set(followed):
+            raise MarkiError(f"{name!r} has no moving boundary; {', '.join(followed)} do.")
+        chosen = [followed[name] for name in rows] or plane.followed[:_MOST_ANIMATED]
+        save_boundary_gif(plane, chosen, Path(path))
 
     def write_report(self) -> Path:
         """Write report.html into the folder: the tables and plots, then the hardware's run."""
-        from marki.views.comparison_tables import bound_table, machine_table, score_table
+        from marki.views.comparison_report import page_values
 
-        return self.run.write_report(
-            comparison={
-                "scores": score_table(self.summary["learners"]),
-                "machines": machine_table(self.summary["learners"]),
-                "bounds": bound_table(self.summary["novikoff"]),
-                "figures": self.figures(),
-            }
-        )
+        return self.run.write_report(comparison=page_values(self.summary, self._charts))
 
     def save(self, out: str | Path) -> None:
         """Write the hardware's run, the table, the traces and the plots into a new folder."""
@@ -119,47 +151,20 @@ class Comparison:
             files.append(f"trace-{name}.npz")
             folder.write_arrays(files[-1], trace)
 
-        from marki.views.style import save_figure
+        from marki.views.style import house_style, save_figure
 
-        for name, figure in self._figures:
+        for name, chart in self._charts.items():
             files.append(f"{name}.png")
-            save_figure(figure, folder.path / files[-1])
+            with house_style():
+                save_figure(chart.figure(), folder.path / files[-1])
         self.summary["files"] = files
         folder.write_json(_SUMMARY, {k: v for k, v in self.summary.items() if k != "out"})
 
     @cached_property
-    def _figures(self) -> list[tuple[str, "Plot"]]:
-        return list(self._draw())
+    def _charts(self) -> dict[str, "Chart"]:
+        from marki.views.comparison import charts
 
-    def _draw(self) -> Iterator[tuple[str, "Plot"]]:
-        from marki.views import comparison, planes
-
-        together, train = self._together, self._together.stimuli.train
-        yield "curves", comparison.learning_curves(together)
-        yield "weights", comparison.weight_traces(together.compared, self.traces)
-
-        networks = [one for one in together.software if one.rule == "backprop" and not one.diverged]
-        if len(networks) > 1:
-            yield "sizes", comparison.weight_sizes({n.name: n.learner.weights for n in networks})
-
-        if train.columns is not None and train.columns.shape[1] == 2:
-            plane = Plane(together, train.columns)
-            yield "boundaries", planes.final_boundaries(plane)
-            for one in together.software:
-                if history := plane.history(one):
-                    yield f"boundary-{one.name}", planes.moving_boundary(plane, one.name, history)
-
-        code = together.hardware.code
-        paths = {
-            f"{one.name}, rate {one.learner.learning_rate:.3g}": self.traces[one.name]
-            for one in together.software
-            if isinstance(one.learner, GradientDescent | Lms)
-            and one.learner.weights.shape == (1, 2)
-            and not one.standardiser
-        }
-        if paths and together.raw and train.columns is not None:
-            surface = Surface.of(train.columns, np.where(code[train.labels, 0], 1.0, -1.0))
-            yield "descent", planes.descent_paths(surface, paths)
+        return dict(charts(self._together, self.traces))
 
 
 def compare(

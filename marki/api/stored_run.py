@@ -128,7 +128,7 @@ class Run(Classifier):
         simulation, log = spans.ready_for(self.folder, presentation, presentation)
         return NamedExplanation(**vars(explain(simulation, log.tape())), classes=self.classes)
 
-    def plot_device(self, ax: Any = None, figsize: tuple[float, float] | None = None) -> Any:
+    def plot_device(self, ax: "GivenAxes | None" = None, figsize: "Size | None" = None) -> "Figure":
         """The fitted motor under a train of pulses up and down, with any measured points."""
         from marki.views.device import plot_device
 

@@ -9,9 +9,10 @@ import click
 
 import marki
 from marki.cli import options
-from marki.cli.summary import shortest
+from marki.cli.summary import say_paragraphs, shortest
 from marki.cli.terminal import say, say_json, say_table
-from marki.views.comparison_tables import bound_table, machine_table, score_table
+from marki.common.files import refuse_to_replace
+from marki.views.comparison_tables import bound_table, machine_table, score_table, table_notes
 
 _MOST_R_UNITS_SHOWN = 12
 
@@ -19,36 +20,42 @@ _MOST_R_UNITS_SHOWN = 12
 @click.command()
 @click.argument("scenario")
 @click.option("--seeds", type=int, metavar="N", help="Repeat with N seeds, for paired intervals.")
+@click.option(
+    "--gif", type=options.PATH, metavar="FILE", help="Animate the boundaries on two raw columns."
+)
 @options.result_options
-def compare(scenario: str, seeds: int | None, no_report: bool, as_json: bool, **given: Any) -> None:
+def compare(
+    scenario: str, seeds: int | None, gif: Path | None, no_report: bool, as_json: bool, **given: Any
+) -> None:
     """Set the hardware beside the software learners.
 
     The perceptron, LMS and back-propagation learn from the very A-unit activity that the
     hardware saw. SCENARIO may also be DATA; then --set data.holdout=0.2 makes a test set.
     """
+    if gif:
+        from marki.views.style import plot_kind
+
+        plot_kind(gif, [".gif"])
+        refuse_to_replace(gif, force=given["force"])
     with options.making(scenario, given, "-compare") as how:
         result = marki.compare(scenario, seeds=seeds, **how)
     say_comparison(result, as_json=as_json, report=not no_report)
+    if gif:
+        result.write_gif(gif, force=given["force"])
+        say(f"Wrote {gif}", err=as_json)
 
 
 def say_comparison(result: "marki.Comparison", *, as_json: bool, report: bool) -> None:
     summary, line = result.summary, partial(say, err=as_json)
     line(summary["title"] or "marki", bold=True)
-    for text in textwrap.wrap(result.scenario.notes, 96):
-        line(text)
-    line()
     for sentence in summary["conclusion"].splitlines():
         for text in textwrap.wrap(sentence, 96, subsequent_indent="    "):
             line(text)
     line()
+    say_paragraphs(result.scenario.notes, err=as_json)
     say_table(score_table(summary["learners"]), err=as_json, header=True)
-    line("  Accuracy is by meters, then by lamps.")
-    if summary["inputs"] == "columns":
-        line("  The software learned from the raw columns, and the machines from bars.")
-    if scaled := [row["name"] for row in summary["learners"] if row.get("standardised")]:
-        line(f"  Each column was first scaled to mean 0 and deviation 1 for {', '.join(scaled)}.")
-    if any(row["stopped"] == "diverged" for row in summary["learners"]):
-        line("  A learner that diverged has no score. Lower its learning_rate, or leave it unset.")
+    for note in table_notes(summary):
+        line(f"  {note}")
     line()
     say_table(machine_table(summary["learners"]), err=as_json, header=True)
     if findings := summary["novikoff"]:

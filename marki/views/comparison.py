@@ -1,91 +1,181 @@
-"""The plots of every comparison: learning curves and weights."""
+"""The charts of a comparison: learning curves and weights, and any that its data allow."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, PercentFormatter
 
-from marki.common.arrays import Array
+from marki.common.arrays import Array, Floats
 from marki.experiments.compare.together import TrainedTogether
-from marki.training.software import ComparedRow
-from marki.views.style import Plot, new_figure, plain_numbers, shortened
+from marki.learners.backprop import Backprop
+from marki.training.software import ComparedRow, SoftwareRow
+from marki.views.charts import Chart
+from marki.views.planes import descent_chart, plane_charts
+from marki.views.style import GREY, colour, plain_numbers, shortened, small_title
+from marki.views.timeline import evenly
 
-_RUNAWAY = 1e12  # weights of a learner that diverged can be too large for any axis
-_MOST_LINES = 48
-_MOST_COLUMNS = 3
+Traces = Mapping[str, Mapping[str, Array]]
+
+_RUNAWAY = 1e12  # a learner that diverged can have numbers too large for any axis
+_MOST_LINES, _MOST_NAMED, _MOST_POINTS = 48, 4, 300
 _NEGLIGIBLE = 1e-5
 
 
-def caption(row: ComparedRow) -> str:
+class _Curve(NamedTuple):
+    number: int  # of its row, which decides its colour in every panel
+    name: str
+    presentations: Floats
+    values: Floats
+    of_a_machine: bool = False
+
+
+def charts(together: TrainedTogether, traces: Traces) -> Iterator[tuple[str, Chart]]:
+    """Each with the name of its file."""
+    yield "curves", _learning_curves(together)
+    yield from plane_charts(together)
+    yield from descent_chart(together, traces)
+    networks = [one for one in together.software if one.rule == "backprop" and not one.diverged]
+    if len(networks) > 1:
+        yield "sizes", _weight_sizes(networks)
+    yield "weights", _weight_traces(together, traces)
+
+
+def _name(row: ComparedRow) -> str:
     return f"{row.name} (diverged)" if row.diverged else row.name
 
 
-def grid_shape(panels: int) -> tuple[int, int]:
-    """Rows and columns."""
-    rows = math.ceil(panels / _MOST_COLUMNS)
-    return rows, math.ceil(panels / rows)
+def _learning_curves(together: TrainedTogether) -> Chart:
+    accuracies, errors, slides = [], [], len(together.stimuli.train)
+    for number, row in enumerate(together.compared):
+        presentations, shares = np.array(row.curve).reshape(-1, 2).T
+        accuracies.append(_Curve(number, _name(row), presentations, shares, row.rule == "machine"))
+        if isinstance(row, SoftwareRow) and _lowers_squared_error(row, together):
+            count = len(row.learner.errors)
+            epochs = np.unique(np.geomspace(1, count, _MOST_POINTS).round().astype(int))
+            squared = 2 * np.take(row.learner.errors, epochs - 1)  # they keep half the square
+            errors.append(_Curve(number, _name(row), epochs * slides, squared))
+    tray = "test" if together.stimuli.test else "training"
+    caption = (
+        f"The share of the {tray} slides that each gets right, by meters, as it learns. Broad lines"
+        " are machines, and a dot marks where each stopped."
+    )
+    panels = [partial(_draw_accuracy, accuracies, tray)]
+    if errors:
+        panels.append(partial(_draw_errors, errors))
+        caption += (
+            " The squared error is what some rules make small, in place of mistakes. It is each"
+            " epoch's mean, against each learner's own targets."
+        )
+    return Chart("How each one learned", caption, panels)
 
 
-def panels_of(figure: Plot, count: int) -> list[Axes]:
-    return [figure.add_subplot(*grid_shape(count), place + 1) for place in range(count)]
+def _lowers_squared_error(row: SoftwareRow, together: TrainedTogether) -> bool:
+    learners = together.scenario.learners
+    if row.rule == "backprop":
+        chosen: Any = dict(learners.named_variants()).get(row.name, learners.backprop)
+        return bool(chosen.loss == "squared")
+    return row.rule != "perceptron"
 
 
-def learning_curves(together: TrainedTogether) -> Plot:
-    with new_figure(10, 5.5) as figure:
-        axes = figure.subplots()
-        for row in together.compared:
-            presentations, accuracy = np.array(row.curve).reshape(-1, 2).T
-            presentations = np.maximum(presentations, 1)
-            machine = row.rule == "machine"
-            # The machines' lines are broad, so that a learner that matches one does not hide it.
-            width, alpha, size = (5, 0.55, 11) if machine else (1.6, 1, 6)
-            (line,) = axes.plot(
-                presentations, accuracy, label=caption(row), linewidth=width, alpha=alpha
-            )
-            axes.plot(
-                presentations[-1:], accuracy[-1:], "o", color=line.get_color(), markersize=size
-            )
-        watched = "Test" if together.stimuli.test else "Training"
-        axes.set(xscale="log", xlabel="Presentations", ylabel=f"{watched} accuracy by meters")
-        axes.set_title(shortened(together.scenario.title, 70) or "Learning curves")
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-        first, last = axes.get_xlim()
-        if last < 100 * first:
-            axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        plain_numbers(axes.xaxis)
-        figure.legend(loc="outside right upper", ncols=1 + len(together.compared) // 20)
-    return figure
+def _draw_accuracy(curves: Sequence[_Curve], tray: str, axes: Axes) -> None:
+    _draw_curves(curves, axes)
+    axes.set_title(f"Accuracy on the {tray} slides")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
-def weight_traces(compared: Sequence[ComparedRow], traces: dict[str, dict[str, Array]]) -> Plot:
-    lines, columns = grid_shape(len(compared))
-    with new_figure(4.6 * columns, 0.6 + 3.1 * lines) as figure:
-        for axes, row in zip(panels_of(figure, len(compared)), compared, strict=True):
-            trace = traces[row.name]
-            count = trace["weights"].shape[1]
-            shown = np.linspace(0, count - 1, min(count, _MOST_LINES)).astype(int)
-            weights = np.ma.masked_outside(trace["weights"][:, shown], -_RUNAWAY, _RUNAWAY)
-            axes.plot(trace["presentations"], weights, "-", linewidth=0.9)
-            axes.set_title(f"{caption(row)}: {len(shown)} of {row.effort['weights']:,}")
-            axes.locator_params(axis="x", nbins=4)
-            plain_numbers(axes.xaxis)
-        figure.supxlabel("Presentations")
-        figure.supylabel("Weights")
-    return figure
+def _draw_errors(curves: Sequence[_Curve], axes: Axes) -> None:
+    sane = [
+        one._replace(values=np.where(one.values < _RUNAWAY, one.values, np.nan)) for one in curves
+    ]
+    _draw_curves(sane, axes)
+    axes.set_title("Squared error on the training slides")
+    if axes.get_ylim()[1] > 100:
+        axes.set_yscale("log")
+        axes.yaxis.set_major_formatter("{x:.3g}")
+        axes.yaxis.set_minor_formatter("")
+    else:
+        axes.set_ylim(bottom=0)
 
 
-def weight_sizes(weights: dict[str, Array]) -> Plot:
-    """Networks side by side: L2 shrinks every weight, and L1 sends most to zero."""
-    with new_figure(10, 5) as figure:
-        axes = figure.subplots()
-        for name, values in weights.items():
-            shares = np.linspace(0, 1, 501)
-            axes.plot(np.quantile(np.maximum(abs(values), _NEGLIGIBLE), shares), shares, label=name)
-        axes.set(xscale="log", xlabel="Size of a weight", ylabel="Share of the weights no larger")
-        axes.set_title("The weights after training")
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-        plain_numbers(axes.xaxis)
-        figure.legend(loc="outside right upper")
-    return figure
+def _draw_curves(curves: Sequence[_Curve], axes: Axes) -> None:
+    colours = len(set(rcParams["axes.prop_cycle"].by_key().get("color", "k")))
+    for number, name, presentations, values, of_a_machine in curves:
+        # The machines' lines are broad, so that a learner that matches one does not hide it.
+        width, alpha, size = (4, 0.55, 9) if of_a_machine else (1.6, 1, 5)
+        look: Any = {"color": colour(number % colours), "label": name, "lw": width, "alpha": alpha}
+        if len(values) and not presentations.any():  # it was set, and not taught
+            axes.axhline(values[-1], linestyle=":", **look | {"lw": 2.5})
+            continue
+        dashes = ("-", "--", "-.")[number // colours % 3]
+        axes.plot(presentations, values, dashes, **look)
+        axes.plot(presentations[-1:], values[-1:], "o", color=look["color"], markersize=size)
+    if not any(one.presentations.any() for one in curves):
+        axes.set_xlim(1, 10)
+    axes.set(xscale="log", xlabel="Presentations")
+    first, last = axes.get_xlim()
+    if last < 20 * first:
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    plain_numbers(axes.xaxis)
+
+
+def _weight_traces(together: TrainedTogether, traces: Traces) -> Chart:
+    panels, features = [], together.stimuli.recipe.features
+    for row in together.compared:
+        trace, count = traces[row.name], row.effort["weights"]
+        rows = evenly(len(trace["presentations"]), _MOST_POINTS)
+        weights = trace["weights"][np.ix_(rows, evenly(trace["weights"].shape[1], _MOST_LINES))]
+        linear = isinstance(row, SoftwareRow) and not isinstance(row.learner, Backprop)
+        named = linear and together.raw and count == len(features) + 1 <= _MOST_NAMED
+        names = ["the bias", *(f"for {shortened(name)}" for name in features)] if named else []
+        panels.append(
+            partial(_draw_weights, _name(row), trace["presentations"][rows], weights, names)
+        )
+    caption = (
+        f"A line for each weight, or for {_MOST_LINES} evenly chosen ones. A machine's weights are"
+        " volts at its wipers."
+    )
+    return Chart("How the weights moved", caption, panels, small=True)
+
+
+def _draw_weights(
+    title: str, presentations: Array, weights: Floats, names: list[str], axes: Axes
+) -> None:
+    sane = np.ma.masked_outside(weights, -_RUNAWAY, _RUNAWAY)
+    along = presentations if presentations.any() else np.arange(len(sane))
+    many = sane.shape[1] > _MOST_NAMED  # they take less space as one picture
+    lines = axes.plot(along, sane, "-", color=GREY, linewidth=0.7, rasterized=many)
+    axes.set(xlabel="Presentations", ylabel="Weight")
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.locator_params(axis="x", nbins=3)
+    if not presentations.any():
+        axes.set(xlabel="Before any slide", xticks=[])
+    lines[0].set_label("a weight")
+    for number, name in enumerate(names):
+        lines[number].set(color=colour(number), linewidth=1.5, label=name)
+    small_title(axes, title)
+
+
+def _weight_sizes(networks: Sequence[SoftwareRow]) -> Chart:
+    shares = np.linspace(0, 1, 501)
+    sizes = {
+        row.name: np.quantile(np.maximum(abs(row.learner.weights), _NEGLIGIBLE), shares)
+        for row in networks
+    }
+    caption = (
+        "A curve that lies further left has smaller weights. An L2 penalty shrinks every weight,"
+        " and an L1 penalty sends most to zero."
+    )
+    return Chart("How large the weights ended", caption, [partial(_draw_sizes, sizes, shares)])
+
+
+def _draw_sizes(sizes: Mapping[str, Floats], shares: Floats, axes: Axes) -> None:
+    for name, size in sizes.items():
+        axes.plot(size, shares, label=name)
+    axes.set(xscale="log", xlabel="Size of a weight", ylabel="Share that are no larger")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.locator_params(axis="x", numticks=4)
+    plain_numbers(axes.xaxis)

@@ -1,5 +1,6 @@
 """A comparison's tables as rows of text, headings first, for the terminal and the report."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from marki.common.wording import duration
@@ -8,10 +9,10 @@ from marki.common.wording import duration
 def score_table(rows: list[dict[str, Any]]) -> list[list[str]]:
     def scores(row: dict[str, Any], name: str) -> str:
         by_meters, by_lamps = row[f"{name}_accuracy"], row[f"{name}_lamp_accuracy"]
-        return "-" if by_meters is None else f"{by_meters:6.1%} {by_lamps:6.1%}"
+        return "-" if by_meters is None else f"{by_meters:6.1%} / {by_lamps:6.1%}"
 
     heading = ["Learner", "Weights", "Training set", "Test set", "Presentations", "Time", "Stopped"]
-    return [heading] + [
+    table = [heading] + [
         [
             row["name"],
             f"{row['weights']:7,}",
@@ -23,6 +24,22 @@ def score_table(rows: list[dict[str, Any]]) -> list[list[str]]:
         ]
         for row in rows
     ]
+    tested = any(row["test_accuracy"] is not None for row in rows)
+    return table if tested else [[*line[:3], *line[4:]] for line in table]
+
+
+def table_notes(summary: Mapping[str, Any]) -> list[str]:
+    """What the reader of `score_table` needs to know."""
+    notes, rows = ["Accuracy is by meters, then by lamps."], summary["learners"]
+    if summary["inputs"] == "columns":
+        notes.append("The software learned from the raw columns, and the machines from bars.")
+    if scaled := ", ".join(row["name"] for row in rows if row.get("standardised")):
+        notes.append(f"Each column was first scaled to mean 0 and deviation 1 for {scaled}.")
+    if any(row["stopped"] == "diverged" for row in rows):
+        notes.append(
+            "A learner that diverged has no score. Lower its learning_rate, or leave it unset."
+        )
+    return notes
 
 
 def machine_table(rows: list[dict[str, Any]]) -> list[list[str]]:

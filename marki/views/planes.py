@@ -1,111 +1,164 @@
 """The textbook's pictures: decision boundaries in a plane, and paths down an error surface."""
 
+from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import cycle
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, PercentFormatter
 
-from marki.common.arrays import Array, Ints
-from marki.experiments.compare.planes import MovingBoundary, Plane, Surface
-from marki.views.comparison import grid_shape, panels_of
-from marki.views.style import (
-    GREY,
-    INK,
-    PALETTE,
-    Plot,
-    new_figure,
-    plain_numbers,
-    shortened,
+from marki.common.arrays import Array, Floats
+from marki.experiments.compare.planes import MovingBoundary, Plane, Points, Regions, Surface
+from marki.experiments.compare.together import TrainedTogether
+from marki.learners.least_squares import GradientDescent, Lms
+from marki.views.charts import Chart, Panel
+from marki.views.style import GREY, colour, ink, plain_numbers, shortened, small_title
+
+_MOST_NAMED = 8
+_MOST_AS_SHAPES = 200  # more points than these are stored as one picture
+_FAINTEST, _DEEPEST = 0.12, 0.42
+_COLOURS = (
+    "The ground has the colour of the class answered there, deeper where the answer is surer."
 )
 
-_TINTS = 0.78 + 0.22 * np.array([to_rgb(colour) for colour in PALETTE])
-_MOST_NAMED = 8
+
+def plane_charts(together: TrainedTogether) -> Iterator[tuple[str, Chart]]:
+    """Those of a table of two columns."""
+    if not (plane := Plane.of(together)):
+        return
+    ends = plane.final_regions()
+    caption = f"{_COLOURS} The points are the training rows."
+    if any(regions.is_one_class for regions in ends.values()):
+        caption += (
+            " A panel of one colour is a learner that gives one answer for everything: it found no"
+            " boundary that helps. A single neuron can only draw a straight line, and where no line"
+            " parts the classes, its corrections undo each other."
+        )
+    panels = [partial(_draw_panel, plane.points, one, name) for name, one in ends.items()]
+    yield "boundaries", Chart("Where each one drew the boundary", caption, panels, small=True)
+    for row in plane.followed:
+        yield f"boundary-{row.name}", _moving_boundary(plane.points, row.name, plane.history(row))
 
 
-def final_boundaries(plane: Plane) -> Plot:
-    regions = plane.final_regions()
-    rows, columns = grid_shape(len(regions))
-    with new_figure(max(4.3 * columns, 6), 0.6 + 3.6 * rows) as figure:
-        for axes, name in zip(panels_of(figure, len(regions)), regions, strict=True):
-            _draw_regions(axes, plane, regions[name], name)
-        _name_classes(figure, plane)
-    return figure
+def _moving_boundary(points: Points, name: str, history: MovingBoundary) -> Chart:
+    panels: list[Panel] = [
+        partial(_draw_panel, points, regions, f"After correction {corrections:,}")
+        for corrections, regions in history.regions.items()
+    ]
+    panels += [partial(draw_mistakes, history, scale) for scale in ("linear", "log")]
+    caption = (
+        f"{_COLOURS} The last two panels give the share of the rows that were wrong after each"
+        " correction, on a plain scale and on one that stretches the beginning."
+    )
+    return Chart(f"The boundary of {name}, as it moved", caption, panels, small=True)
 
 
-def moving_boundary(plane: Plane, name: str, history: MovingBoundary) -> Plot:
-    """The boundary after some corrections, and the error after each, in plain and log time."""
-    rows, columns = grid_shape(len(history.regions))
-    with new_figure(max(4.3 * columns, 10), 4 + 3.4 * rows) as figure:
-        above, below = figure.subfigures(2, squeeze=False, height_ratios=[rows, 0.9])[:, 0]
-        for place, (corrections, regions) in enumerate(history.regions.items(), 1):
-            title = f"After correction {corrections:,}"
-            _draw_regions(above.add_subplot(rows, columns, place), plane, regions, title)
-        for axes, scale in zip(below.subplots(1, 2), ("linear", "log"), strict=True):
-            first = int(scale == "log")
-            axes.plot(history.corrections[first:], history.error[first:], linewidth=1)
-            axes.set(
-                xscale=scale, xlabel="Corrections", ylabel="Training error", ylim=(-0.02, None)
-            )
-            axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-            if scale == "linear":
-                axes.locator_params(axis="x", nbins=5)
-            plain_numbers(axes.xaxis)
-        figure.suptitle(name)
-        _name_classes(figure, plane)
-    return figure
+def _draw_panel(points: Points, regions: Regions, title: str, axes: Axes) -> None:
+    RegionsView(axes, points).show(regions)
+    small_title(axes, title)
 
 
-def descent_paths(surface: Surface, traces: dict[str, dict[str, Array]]) -> Plot:
-    """Each path's (w0, w1) over the contours, and below it the error after each correction."""
-    rows, columns = grid_shape(len(traces))
-    with new_figure(max(4.6 * columns, 7), 3.6 + 4 * rows) as figure:
-        above, below = figure.subfigures(2, squeeze=False, height_ratios=[rows, 0.75])[:, 0]
-        errors = below.subplots()
-        for place, ((name, trace), colour) in enumerate(zip(traces.items(), cycle(PALETTE)), 1):
-            path, axes = trace["weights"], above.add_subplot(rows, columns, place)
-            corners = np.vstack([path, surface.best])
-            middle, reach = (corners.min(0) + corners.max(0)) / 2, np.ptp(corners, axis=0).max()
-            w0, w1 = (middle + np.linspace(-0.6, 0.6, 101)[:, None] * (reach or 1)).T
-            excess = surface.excess(np.stack(np.meshgrid(w0, w1), axis=-1))
-            height = np.sqrt(abs(excess))  # for evenly spaced rings
-            axes.contour(w0, w1, height, 12, colors=GREY, linewidths=0.7, linestyles="-")
-            axes.plot(*path.T, "o-", color=colour, markersize=4, linewidth=1.3)
-            axes.plot(*path[0], "s", color=INK)
-            axes.plot(*surface.best, "*", color=INK, markersize=13)
-            axes.set(title=name, xlabel="w0 (bias)", ylabel="w1", aspect="equal")
-            axes.grid(False)
-            errors.plot(
-                trace["corrections"],
-                np.maximum(surface.excess(path), 1e-30),
-                "o-",
-                color=colour,
-                markersize=3,
-                linewidth=1.3,
-            )
-        errors.set(yscale="log", xlabel="Corrections", ylabel="Error above the least")
-        errors.locator_params(axis="x", integer=True)
-        plain_numbers(errors.yaxis)
-        figure.suptitle(f"Descent is stable at rates below {surface.critical_rate:.3g}")
-    return figure
+class RegionsView:
+    """The points on a pair of axes, over the regions of whichever classifier is shown."""
+
+    def __init__(self, axes: Axes, points: Points) -> None:
+        self._points, few = points, len(points.rows) < 20
+        self._colours = np.array([to_rgb(colour(n)) for n in range(len(points.classes))])
+        self._ground = axes.imshow(
+            np.zeros((1, 1, 4)), origin="lower", extent=points.extent, aspect="auto"
+        )
+        self._ground.set_interpolation("none")
+        present, many = np.unique(points.labels), len(points.rows) > _MOST_AS_SHAPES
+        size, self._marks = 60 if few else 6 if many else 12, []
+        for label, marker in zip(present, cycle("o^sDv")):
+            x, y = points.rows[points.labels == label].T
+            marks = axes.scatter(x, y, size, color=self._colours[label], marker=marker, lw=0)
+            if len(present) <= _MOST_NAMED:
+                # matplotlib leaves a name that starts with an underscore out of the legend.
+                marks.set_label(f"\N{HAIR SPACE}{shortened(points.classes[label])}")
+            self._marks.append(marks)
+        self._rings = axes.scatter([], [], 4 * size, fc="none", ec=ink(), lw=0.8, label="wrong")
+        for marks in (*self._marks, self._rings):
+            marks.set_rasterized(many)
+        box = {"facecolor": axes.get_facecolor(), "alpha": 0.8, "lw": 0}
+        self._note = axes.text(0.5, 0.5 if few else 0.84, "", ha="center", va="center", bbox=box)
+        self._note.set(transform=axes.transAxes, in_layout=False)
+        across, up = map(shortened, points.features)
+        axes.set(xlabel=across, ylabel=up, xlim=points.extent[:2], ylim=points.extent[2:])
+        axes.locator_params(nbins=4)
+        axes.grid(False)
+
+    def show(self, regions: Regions) -> list[Artist]:
+        """Returns what has to be drawn anew, the lowest first."""
+        depth = _FAINTEST + (_DEEPEST - _FAINTEST) * regions.sureness
+        self._ground.set_data(np.dstack([self._colours[regions.answer], depth]))
+        self._rings.set_offsets(self._points.rows[regions.wrong])
+        only = shortened(self._points.classes[regions.answer[0, 0]], 12)
+        self._note.set_text(f"“{only}”\neverywhere" if regions.is_one_class else "")
+        return [self._ground, *self._marks, self._rings, self._note]
 
 
-def _draw_regions(axes: Axes, plane: Plane, regions: Ints, title: str) -> None:
-    recipe, points = plane.together.stimuli.recipe, plane.points
-    extent = plane.x[0], plane.x[-1], plane.y[0], plane.y[-1]
-    axes.imshow(_TINTS[regions % len(_TINTS)], origin="lower", extent=extent, aspect="auto")
-    for label, marker in zip(np.unique(points.labels), cycle("o^sDv")):
-        colour = PALETTE[label % len(PALETTE)]
-        x, y = points.rows[points.labels == label].T
-        axes.scatter(x, y, 70 if len(points) < 20 else 16, color=colour, marker=marker)
-    across, up = map(shortened, recipe.features)
-    axes.set(title=title, xlabel=across, ylabel=up)
+def draw_mistakes(history: MovingBoundary, scale: str, axes: Axes) -> None:
+    first = int(scale == "log")
+    course = history.corrections[first:], history.error[first:]
+    axes.plot(*course, "-", color=ink(), linewidth=0.8, label="share wrong")
+    axes.set(xlabel="Corrections", ylabel="Rows wrong", ylim=(-0.02, None))
+    axes.set_xlim(first, max(history.corrections[-1], 2))
+    axes.set_xscale(scale)
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.xaxis.set_major_locator(LogLocator(numticks=4) if first else MaxNLocator(3))
+    axes.xaxis.set_minor_formatter("")
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+
+
+def descent_chart(
+    together: TrainedTogether, traces: Mapping[str, Mapping[str, Array]]
+) -> Iterator[tuple[str, Chart]]:
+    """For linear neurons on one raw column: their paths over the contours, and their errors."""
+    train, code = together.stimuli.train, together.hardware.code
+    paths = {
+        f"{one.name}, rate {one.learner.learning_rate:.3g}": traces[one.name]
+        for one in together.software
+        if isinstance(one.learner, GradientDescent | Lms)
+        and one.learner.weights.shape == (1, 2)
+        and not one.standardiser
+    }
+    if not (paths and together.raw) or train.columns is None:
+        return
+    surface = Surface.of(train.columns, np.where(code[train.labels, 0], 1.0, -1.0))
+    panels: list[Panel] = [
+        partial(_draw_path, surface, name, trace["weights"], number)
+        for number, (name, trace) in enumerate(paths.items())
+    ]
+    caption = (
+        "Each ring joins weights of equal squared error, and each dot is one correction. The last"
+        " panel gives how far each learner's error lay above the least."
+    )
+    heading = f"Descent is stable at rates below {surface.critical_rate:.3g}"
+    yield "descent", Chart(heading, caption, [*panels, partial(_draw_excess, surface, paths)])
+
+
+def _draw_path(surface: Surface, name: str, path: Floats, number: int, axes: Axes) -> None:
+    corners = np.vstack([path, surface.best])
+    middle, reach = (corners.min(0) + corners.max(0)) / 2, np.ptp(corners, axis=0).max()
+    w0, w1 = (middle + np.linspace(-0.6, 0.6, 101)[:, None] * (reach or 1)).T
+    excess = surface.excess(np.stack(np.meshgrid(w0, w1), axis=-1))
+    height = np.sqrt(abs(excess))  # for evenly spaced rings
+    axes.contour(w0, w1, height, 12, colors=GREY, linewidths=0.7, linestyles="-")
+    axes.plot(*path.T, "o-", color=colour(number), markersize=4, linewidth=1.3)
+    axes.plot(*path[0], "s", color=ink(), label="the start")
+    axes.plot(*surface.best, "*", color=ink(), markersize=13, label="the least error")
+    axes.set(title=name, xlabel="w0 (bias)", ylabel="w1", aspect="equal")
     axes.grid(False)
 
 
-def _name_classes(figure: Plot, plane: Plane) -> None:
-    classes = plane.together.stimuli.recipe.classes
-    if len(present := np.unique(plane.points.labels)) <= _MOST_NAMED:
-        names = [shortened(classes[label]) for label in present]
-        figure.legend(figure.axes[0].collections, names, loc="outside lower center", ncols=4)
+def _draw_excess(surface: Surface, paths: Mapping[str, Mapping[str, Array]], axes: Axes) -> None:
+    for number, (name, trace) in enumerate(paths.items()):
+        excess = np.maximum(surface.excess(trace["weights"]), 1e-30)
+        axes.plot(trace["corrections"], excess, "o-", c=colour(number), ms=3, lw=1.3, label=name)
+    axes.set(yscale="log", xlabel="Corrections", ylabel="Error above the least")
+    axes.locator_params(axis="x", integer=True)
+    plain_numbers(axes.yaxis)

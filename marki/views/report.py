@@ -42,6 +42,10 @@ def report_page(
     with house_style():
         values = _overview(outcome, findings)
         weights = {panel: _weight_panel(outcome, panel, at_stops) for panel in PANELS}
+        device = plot_device(folder.scenario, folder.parts) if is_special(folder.scenario) else None
+    if comparison:
+        values |= {"run_conclusion": values["conclusion"]}
+        values |= {key: comparison[key] for key in ("title", "conclusion")}
     return render_page(
         "compare.html" if comparison else "run.html",
         comparison=comparison,
@@ -49,7 +53,7 @@ def report_page(
         outcome=outcome,
         epochs=_epoch_table(outcome),
         weights=weights,
-        device=plot_device(folder.scenario, folder.parts) if is_special(folder.scenario) else None,
+        device=device,
         exhibits=ReportPictures(outcome),
         recipe=folder.recipe,
         manifest=folder.manifest,

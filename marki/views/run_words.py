@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from marki.analysis.outcome import Outcome
-from marki.common.wording import counted
+from marki.common.wording import counted, duration
 
 _MOST_NAMED, _LONGEST_NAME = 3, 40
 _STANDARD_ERRORS = 2
@@ -74,6 +74,9 @@ def _classes(outcome: Outcome) -> Iterator[str]:
 def _training(outcome: Outcome) -> Iterator[str]:
     trainer, training = outcome.trainer, outcome.folder.scenario.training
     run = len(trainer.epochs) - trainer.first_epoch
+    latest = {entry.kind: entry for entry in outcome.journal}
+    if "dial-in" in latest:
+        yield "Its weights were first dialled in by the motors."
     if not run:
         if not trainer.simulation.presentations:
             yield "No slide was shown in training."
@@ -89,6 +92,8 @@ def _training(outcome: Outcome) -> Iterator[str]:
         yield f"Training was stopped by hand in epoch {run:,} of at most {training.epochs:,}."
     if trainer.first_epoch:
         yield f"It had begun again after {counted(trainer.first_epoch, 'earlier epoch')}."
+    if "ageing" in latest:
+        yield f"The weights then aged for {duration(latest['ageing'].value)} before the scoring."
     if own := outcome.outside_epochs:
         yield f"A hand, or an operator of your own, gave {counted(own, 'presentation')}."
 

@@ -215,22 +215,32 @@ def width_in(axes: Axes) -> float:
 
 
 def legend_below(axes: Axes, *entries: Any, **options: Any) -> None:
-    """Under the axis and its label, in as many columns as fit. `entries` are handles and names."""
+    """Under the axis and its label. `entries` are handles and names."""
     names = entries[1] if entries else axes.get_legend_handles_labels()[1]
-    em_in = matplotlib.rcParams["font.size"] / 72
-    fit = int(width_in(axes) / em_in / (2.8 + 0.5 * max(map(len, names), default=0)))
-    rows = math.ceil(len(names) / max(fit, 1))
-    down_in = (3.5 if axes.get_xlabel() else 1.9 if axes.get_xticklabels() else 0.6) * em_in
+    down_em = 3.5 if axes.get_xlabel() else 1.9 if axes.get_xticklabels() else 0.6
+    down_in = down_em * matplotlib.rcParams["font.size"] / 72
     axes.legend(
         *entries,
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         bbox_transform=axes.transAxes + ScaledTranslation(0, -down_in, axes.figure.dpi_scale_trans),
-        ncols=math.ceil(len(names) / max(rows, 1)) or 1,
-        **{"borderaxespad": 0, "borderpad": 0.1, "columnspacing": 1, "handlelength": 1.6}
-        | {"handletextpad": 0.5, "labelspacing": 0.3}
-        | options,
+        borderaxespad=0,
+        **legend_options(names, width_in(axes)) | options,
     )
+
+
+def legend_options(names: Sequence[str], room_in: float) -> dict[str, Any]:
+    """For a close-set legend, in as many columns as fit."""
+    entry_em = 2.8 + 0.5 * max(map(len, names), default=0)
+    fit = int(room_in * 72 / matplotlib.rcParams["font.size"] / entry_em)
+    rows = max(math.ceil(len(names) / max(fit, 1)), 1)
+    spacing = {"columnspacing": 1, "handlelength": 1.6, "handletextpad": 0.5, "labelspacing": 0.3}
+    return {"ncols": math.ceil(len(names) / rows) or 1, "borderpad": 0.1, **spacing}
+
+
+def small_title(axes: Axes, title: str) -> None:
+    """For one of many small panels."""
+    axes.set_title(shortened(title, 26), fontsize="medium", fontweight="normal")
 
 
 def plain_numbers(axis: Axis) -> None:
