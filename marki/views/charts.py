@@ -22,7 +22,6 @@ from marki.views.style import (
 Panel = Callable[[Axes], None]
 """Draws one panel, and labels what belongs in the legend. It holds plain data, for pickling."""
 
-_MOST_COLUMNS = 4
 _MOST_IN_LEGEND = 24
 
 
@@ -40,7 +39,7 @@ class Chart:
             with new_panels(len(panels), ax, figsize) as (figure, grid):
                 legend_below(grid[-1], *_drawn(panels, grid))
             return figure
-        rows = math.ceil(len(self.panels) / _MOST_COLUMNS)
+        rows = math.ceil(len(self.panels) / (4 if self.small else 3))
         columns = math.ceil(len(self.panels) / rows)
         width_in, height_in = (3.6, 3.1) if self.small else PANEL_IN
         size_in = figsize or (max(columns * width_in, 8), rows * height_in + 1)

@@ -15,11 +15,11 @@ from marki.experiments.compare.planes import MovingBoundary, Plane, Points, Regi
 from marki.experiments.compare.together import TrainedTogether
 from marki.learners.least_squares import GradientDescent, Lms
 from marki.views.charts import Chart, Panel
-from marki.views.style import GREY, colour, ink, plain_numbers, shortened, small_title
+from marki.views.style import GREY, colour, ink, plain_numbers, shortened, small_title, width_in
 
 _MOST_NAMED = 8
 _MOST_AS_SHAPES = 200  # more points than these are stored as one picture
-_FAINTEST, _DEEPEST = 0.12, 0.42
+_FAINTEST, _DEEPEST = 0.18, 0.42
 _COLOURS = (
     "The ground has the colour of the class answered there, deeper where the answer is surer."
 )
@@ -72,7 +72,7 @@ class RegionsView:
         )
         self._ground.set_interpolation("none")
         present, many = np.unique(points.labels), len(points.rows) > _MOST_AS_SHAPES
-        size, self._marks = 60 if few else 6 if many else 12, []
+        size, self._marks = width_in(axes) * (26 if few else 3 if many else 6), []
         for label, marker in zip(present, cycle("o^sDv")):
             x, y = points.rows[points.labels == label].T
             marks = axes.scatter(x, y, size, color=self._colours[label], marker=marker, lw=0)
@@ -80,7 +80,7 @@ class RegionsView:
                 # matplotlib leaves a name that starts with an underscore out of the legend.
                 marks.set_label(f"\N{HAIR SPACE}{shortened(points.classes[label])}")
             self._marks.append(marks)
-        self._rings = axes.scatter([], [], 4 * size, fc="none", ec=ink(), lw=0.8, label="wrong")
+        self._rings = axes.scatter([], [], 3.5 * size, fc="none", ec=ink(), lw=0.8, label="wrong")
         for marks in (*self._marks, self._rings):
             marks.set_rasterized(many)
         box = {"facecolor": axes.get_facecolor(), "alpha": 0.8, "lw": 0}
