@@ -93,7 +93,7 @@ def prepare_with_pages(
 
 
 def _as_trained(recipe: Recipe, pictures: Sequence[Any] | Array) -> list[Picture]:
-    """The pictures, with any arrays among them in the shape and on the scale of the training set's."""
+    """The pictures, with any arrays among them shaped and scaled as the training set was."""
     pixels = math.prod(recipe.row_shape)
 
     def as_trained(one: Any) -> Any:

@@ -183,14 +183,16 @@ class Trainer:
 
     def tapes(self, until: float = np.inf) -> Iterator[Tape]:
         """Train to the end, or `until` so many presentations, yielding each tape once played."""
-        env = self.simulation.env
         while not self.finished and (left := until - self.simulation.presentations) > 0:
-            started_s = time.perf_counter() - self._testing_s
-            env.run(env.process(self.playing(tape := self.next_tape(left))))
-            self.wall_s += time.perf_counter() - self._testing_s - started_s
+            self._run_timed(self.playing(tape := self.next_tape(left)))
             yield tape
 
     def train(self) -> None:
         for _ in self.tapes():
             pass
-        self.simulation.env.run(self.simulation.env.process(self.ending()))
+        self._run_timed(self.ending())
+
+    def _run_timed(self, steps: Steps) -> None:
+        env, started_s = self.simulation.env, time.perf_counter() - self._testing_s
+        env.run(env.process(steps))
+        self.wall_s += time.perf_counter() - self._testing_s - started_s

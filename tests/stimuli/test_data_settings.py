@@ -33,6 +33,7 @@ CHANGES = {
     "shift_cells": 2,
     "rotation_deg": 30,
     "scale": 0.3,
+    "move_test": False,
     "noise": 0.1,
     "test_noise": 0.1,
     "seed": 1,
