@@ -57,7 +57,7 @@ class Responses:
 
 
 @dataclass(frozen=True)
-class Motors:
+class MotorTravel:
     """Arrays are per potentiometer."""
 
     a_unit: Ints
@@ -86,7 +86,7 @@ class Explanation:
     retina: Retina
     a_units: Association
     r_units: Responses
-    motors: Motors
+    motors: MotorTravel
     journal: list[Entry]  # what happened to the machine meanwhile
 
     def as_dict(self) -> dict[str, Any]:
@@ -171,12 +171,12 @@ def _advance_noting_hands(simulation: Simulation, until_us: int) -> Floats:
 
 def _motors(
     simulation: Simulation, before: Snapshot, drive: Floats, pulse_us: int, by_hand_v: Floats
-) -> Motors:
+) -> MotorTravel:
     scenario, parts, after = simulation.scenario, simulation.parts, simulation.snapshot()
     degree_v = uv_per_degree(scenario.potentiometers) / UV_PER_V
     shaft_by_hand_v, wiper_by_hand_v = by_hand_v
     up_deg, down_deg = (rated_deg(scenario, parts, pulse_us, up=up) for up in (True, False))
-    return Motors(
+    return MotorTravel(
         *parts.ends,
         asked_deg=drive * np.where(drive > 0, up_deg, down_deg),
         backlash_deg=(after.slack_v - before.slack_v) / degree_v,

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from marki.analysis.conclusion import stored_trainer
+from marki.analysis.finishing import stored_trainer
 from marki.common.arrays import Bools, Floats, Ints
 from marki.hardware.journal import FAULTS, Entry
 from marki.records.folder import RunFolder

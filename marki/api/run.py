@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from marki.analysis.conclusion import conclude
+from marki.analysis.finishing import conclude
 from marki.api.pairs import Pair, as_file
 from marki.api.stored_run import Run
 from marki.common.progress import Progress, unwatched

@@ -10,7 +10,20 @@ from typing import Any
 
 import click
 
-from marki.cli import compare, console, looking, reference, run, sweep, tolerance, trace, wire
+from marki.cli import (
+    classify,
+    compare,
+    console,
+    cut,
+    explain,
+    reference,
+    run,
+    see,
+    sweep,
+    tolerance,
+    trace,
+    wire,
+)
 from marki.cli.terminal import say, say_what_is_logged
 from marki.errors import MarkiError
 
@@ -56,11 +69,11 @@ def main() -> None:
 main.add_command(run.run)
 main.add_command(run.train)
 main.add_command(run.resume)
-main.add_command(looking.cut)
-main.add_command(looking.see)
-main.add_command(looking.classify)
+main.add_command(cut.cut)
+main.add_command(see.see)
+main.add_command(classify.classify)
 main.add_command(trace.trace)
-main.add_command(trace.explain)
+main.add_command(explain.explain)
 main.add_command(compare.compare)
 main.add_command(sweep.sweep)
 main.add_command(tolerance.tolerance)

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from marki import limits
 from marki.cli.terminal import progress_bars
 from marki.errors import MarkiError
 
@@ -25,6 +26,33 @@ force_option = click.option("--force", is_flag=True, help="Replace what is alrea
 report_option = click.option("--no-report", is_flag=True, help="Do not write report.html.")
 out_option = click.option(
     "--out", type=PATH, metavar="DIR", help="Where to write; by default a new folder under runs/."
+)
+gap_option = click.option(
+    "--gap", type=click.FloatRange(0, 100), default=0.0, metavar="SHARE",
+    help="Marks this close, in their own sizes, are one figure: 0.6 keeps words whole.",
+)  # fmt: skip
+
+
+def span(text: str) -> tuple[int, int]:
+    if not (
+        found := re.fullmatch(r"\s*([0-9]{1,15})(?:\s*(?:-|:|\.\.)\s*([0-9]{1,15}))?\s*", text)
+    ):
+        raise click.BadParameter(f"{text!r} is neither a number nor a range such as 10-20.")
+    first, last = int(found[1]), int(found[2] or found[1])
+    if first > last:
+        raise click.BadParameter(f"{text!r} runs backward.")
+    return first, last
+
+
+def units(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Any:
+    spans = [span(part) for text in texts for part in text.split(",")]
+    if any(last > limits.A_UNITS for _, last in spans):
+        raise click.BadParameter(f"no machine has more than {limits.A_UNITS:,} units.")
+    return sorted({unit for first, last in spans for unit in range(first, last + 1)}) or None
+
+
+unit_option = click.option(
+    "--unit", multiple=True, callback=units, metavar="N", help="A-units, such as 7 or 0-9,40."
 )
 
 

@@ -1,15 +1,13 @@
-"""marki trace and explain."""
+"""marki trace."""
 
 import os
-import re
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 import marki
-from marki import limits
 from marki.cli import options
 from marki.cli.terminal import glyphs, say, say_json, say_table
 from marki.common.files import refuse_to_replace
@@ -25,35 +23,18 @@ _FIRST_FEW = 5
 _NEXT_STEPS = {"layout": "; open it with: gtkwave {}", "spice": "; solve it with: ngspice -b {}"}
 
 
-def _span(text: str) -> tuple[int, int]:
-    if not (
-        found := re.fullmatch(r"\s*([0-9]{1,15})(?:\s*(?:-|:|\.\.)\s*([0-9]{1,15}))?\s*", text)
-    ):
-        raise click.BadParameter(f"{text!r} is neither a number nor a range such as 10-20.")
-    first, last = int(found[1]), int(found[2] or found[1])
-    if first > last:
-        raise click.BadParameter(f"{text!r} runs backward.")
-    return first, last
-
-
-def _units(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Any:
-    spans = [_span(part) for text in texts for part in text.split(",")]
-    if any(last > limits.A_UNITS for _, last in spans):
-        raise click.BadParameter(f"no machine has more than {limits.A_UNITS:,} units.")
-    return sorted({unit for first, last in spans for unit in range(first, last + 1)}) or None
-
-
 file_option = partial(click.option, type=click.Path(dir_okay=False, path_type=Path))
-unit_option = click.option(
-    "--unit", multiple=True, callback=_units, metavar="N", help="A-units, such as 7 or 0-9,40."
-)
 
 
 @click.command()
 @click.argument("run", type=options.PATH)
-@unit_option
-@click.option("--r-unit", multiple=True, callback=_units, metavar="N", help="R-units, likewise.")
-@click.option("--at", type=_span, metavar="PRESENTATION", help="One, or a range such as 10-20.")
+@options.unit_option
+@click.option(
+    "--r-unit", multiple=True, callback=options.units, metavar="N", help="R-units, likewise."
+)
+@click.option(
+    "--at", type=options.span, metavar="PRESENTATION", help="One, or a range such as 10-20."
+)
 @click.option("--from-s", type=float, metavar="SECONDS", help="Or from this machine time...")
 @click.option("--to-s", type=float, metavar="SECONDS", help="...to this.")
 @file_option("--plot", help="Draw the weights as PNG, SVG or PDF, or animate the run as a GIF.")
@@ -196,21 +177,3 @@ def _course(weights: "WeightTrace", pot: int) -> tuple[str, ...]:
     levels = np.rint((held - volts.min()) / (np.ptp(volts) or 1) * (len(bars) - 1)).astype(int)
     spark = "".join(bars[level] for level in levels)
     return weights.name(pot), f"{volts[0]:+9.3f}", f"{volts[-1]:+8.3f}", spark
-
-
-@click.command()
-@click.argument("run", type=options.PATH)
-@click.option("--at", type=int, default=1, metavar="PRESENTATION", help="Counted from 1.")
-@unit_option
-@options.json_option
-def explain(run: Path, at: int, unit: list[int] | None, as_json: bool) -> None:
-    """Tell one presentation, from the slide to the motors, with its real numbers."""
-    from marki.cli.explain import tell
-
-    result = marki.load_run(run)
-    chosen = None if unit is None else result.trace.find(unit)
-    story = result.explain(at)
-    if as_json:
-        say_json(story.as_dict())
-    else:
-        tell(result, story, chosen)

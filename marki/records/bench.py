@@ -7,8 +7,8 @@ import numpy as np
 
 from marki.common.arrays import Floats
 from marki.hardware.parts import Parts
+from marki.records.bench_columns import JITTER, BenchColumns, read_bench
 from marki.records.bench_motor import fitted_motor
-from marki.records.readings import JITTER, Readings, read_bench
 from marki.settings.catalogue import catalogue
 from marki.settings.scenario import Scenario
 from marki.settings.unused import refuse_if_changed
@@ -40,7 +40,7 @@ def with_measured(parts: Parts, scenario: Scenario) -> Parts:
     return dataclasses.replace(parts, **measured)
 
 
-def _track(readings: Readings, travel_deg: float) -> Floats:
+def _track(readings: BenchColumns, travel_deg: float) -> Floats:
     angle_deg, kohm = readings["angle_deg"], readings["kohm"]
     ends = f"it must run from 0 to potentiometers.travel_deg, which is {travel_deg:g}."
     for end, at_deg in (
@@ -59,7 +59,7 @@ def _track(readings: Readings, travel_deg: float) -> Floats:
     return curve
 
 
-def _photocell(readings: Readings) -> Floats:
+def _photocell(readings: BenchColumns) -> Floats:
     readings.refuse(readings["lux"] < 0, "lux", "it cannot be negative.")
     readings.refuse(readings["kohm"] <= 0, "kohm", "it must be above 0.")
     curve = readings.curve("lux", "kohm")

@@ -8,7 +8,7 @@ import numpy as np
 from marki.common.arrays import Floats, Ints
 from marki.errors import MarkiError
 from marki.hardware.parts import motor_curves
-from marki.records.readings import JITTER, Readings, averaged, read_bench, same_points
+from marki.records.bench_columns import JITTER, BenchColumns, averaged, read_bench, same_points
 from marki.settings.scenario import Scenario
 
 WAYS = ("up_deg", "down_deg")
@@ -25,11 +25,11 @@ def fitted_motor(scenario: Scenario) -> tuple[Floats, Floats]:
     return fit(source, scenario.potentiometers.travel_deg)
 
 
-def motor_readings(source: Path | str) -> Readings:
+def motor_readings(source: Path | str) -> BenchColumns:
     return read_bench("motor_travel", source, "angle_deg", gaps=WAYS)
 
 
-def degrees_moved(readings: Readings, way: str) -> Floats:
+def degrees_moved(readings: BenchColumns, way: str) -> Floats:
     """Downward travel may be written with its sign. A little the other way is jitter, and
     shows how little is no travel at all."""
     moved_deg = readings[way] * (-1 if np.nansum(readings[way]) < 0 else 1)
@@ -54,7 +54,7 @@ def _fit(source: Path | str, travel_deg: float) -> tuple[Floats, Floats]:
     return up, down
 
 
-def _curve(readings: Readings, way: str, travel_deg: float) -> Floats:
+def _curve(readings: BenchColumns, way: str, travel_deg: float) -> Floats:
     moved_deg = degrees_moved(readings, way)
     known = np.isfinite(moved_deg)
     given_ms, moved_deg = readings["pulse_ms"][known], moved_deg[known]

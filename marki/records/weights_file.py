@@ -9,7 +9,7 @@ from marki.common.arrays import Floats
 from marki.common.sheets import heading_key, read_sheet
 from marki.errors import MarkiError
 from marki.hardware.parts import Parts
-from marki.records.readings import Readings
+from marki.records.bench_columns import BenchColumns
 
 _ENDS = ("a_unit", "r_unit")
 
@@ -33,7 +33,7 @@ def read_weights(path: Path, parts: Parts) -> tuple[Floats, bool]:
     column = "weight" if "weight" in headings else "weight_v"
     keys = ("potentiometer",) if "potentiometer" in headings else _ENDS
     others = [name for name in ("potentiometer", *_ENDS) if name not in keys]
-    readings = Readings.of(sheet, (*keys, column), others)
+    readings = BenchColumns.of(sheet, (*keys, column), others)
     if keys == _ENDS:
         places = {ends: pot for pot, ends in enumerate(zip(*parts.ends, strict=True))}
         pairs = zip(*(readings[end] for end in _ENDS), strict=True)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from marki.errors import MarkiError
-from marki.stimuli.cells import Column, Table
+from marki.stimuli.data_table import Column, DataTable
 from marki.stimuli.header import SMALL_TABLE_ROWS
 from marki.stimuli.identifiers import is_identifier
 from marki.stimuli.pixels import LEAST_UNNAMED_SIDE, stem
@@ -22,7 +22,7 @@ _CLASS_WORDS = CLASS_HEADINGS | {
 }
 
 
-def likely_class(table: Table, columns: Sequence[Column]) -> Column:
+def likely_class(table: DataTable, columns: Sequence[Column]) -> Column:
     """The one column, among these, that can be meant as the class."""
     free = [c for c in columns if not c.is_empty and (not is_identifier(c) or c.repeats)]
     named = [column for column in columns if column.key in CLASS_HEADINGS]

@@ -4,7 +4,6 @@ import json
 from itertools import groupby
 
 from marki.errors import MarkiError
-from marki.stimuli.cells import Column, Table
 from marki.stimuli.class_column import (
     CLASS_HEADINGS,
     is_filled_with_words,
@@ -12,13 +11,14 @@ from marki.stimuli.class_column import (
     is_twin,
     unnumbered,
 )
+from marki.stimuli.data_table import Column, DataTable
 from marki.stimuli.identifiers import counts_rows, is_identifier, may_be_identifier
 from marki.stimuli.sources import some
 
 _MOST_WORDS = 32  # a column with more distinct words is a feature only if it is asked for
 
 
-def likely_features(table: Table, label: Column | None) -> list[Column]:
+def likely_features(table: DataTable, label: Column | None) -> list[Column]:
     """Every column of numbers or of a few words, but none that would give the class away."""
     features = [
         column

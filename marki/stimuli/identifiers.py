@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from marki.stimuli.cells import Column
+from marki.stimuli.data_table import Column
 from marki.stimuli.header import SAMPLE_ROWS, SMALL_TABLE_ROWS
 
 _ID_WORDS = {"id", "uuid", "guid", "rowid", "rownames", "unnamed"}

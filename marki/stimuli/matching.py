@@ -7,7 +7,7 @@ import numpy as np
 
 from marki.errors import MarkiError
 from marki.stimuli.bars import Columns
-from marki.stimuli.cells import Column, Table
+from marki.stimuli.data_table import Column, DataTable
 from marki.stimuli.header import is_missing
 from marki.stimuli.identifiers import counts_rows
 from marki.stimuli.sources import some
@@ -16,7 +16,7 @@ Matches = dict[str, Column]
 """A later table's columns, by the training table's headings."""
 
 
-def match(table: Table, known: Columns, classes: Collection[str]) -> Matches:
+def match(table: DataTable, known: Columns, classes: Collection[str]) -> Matches:
     """By heading where both tables have them, and else by place. Every feature is found."""
     wanted = known.feature_headings
     unnamed = all(re.fullmatch(r"column \d+", heading) for heading in wanted)
@@ -35,7 +35,7 @@ def match(table: Table, known: Columns, classes: Collection[str]) -> Matches:
     return {heading: column for heading, column in found.items() if column}
 
 
-def _by_place(table: Table, known: Columns, classes: Collection[str]) -> Matches | None:
+def _by_place(table: DataTable, known: Columns, classes: Collection[str]) -> Matches | None:
     """The table may lack the class and the unused columns, and may have its rows numbered."""
     unlabelled = [heading for heading in known.headings if heading != known.class_heading]
 

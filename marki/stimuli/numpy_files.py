@@ -17,7 +17,7 @@ from marki.common.file_kinds import refuse_other_kinds
 from marki.errors import MarkiError
 from marki.settings.data import Data
 from marki.stimuli.archives import ZIP_DAMAGE
-from marki.stimuli.cells import Table
+from marki.stimuli.data_table import DataTable
 from marki.stimuli.folders import has_class_pictures, listing
 from marki.stimuli.idx import file_sha256
 from marki.stimuli.labels import class_of_each, is_one_hot
@@ -72,7 +72,7 @@ def read_arrays(path: Path, data: Data, like: Source | None, *, to_test: bool) -
         header = _names(stored, ("feature_names",))
         if len(header) not in (0, values.shape[1]):
             raise MarkiError(f"{path}: feature_names must name all {values.shape[1]:,} columns.")
-        table = Table.of_array(path / key, values, header or None)
+        table = DataTable.of_array(path / key, values, header or None)
         source = array_table(table, labels, data, like)
     else:
         names = [f"{spelling(key) or title} {number}" for number in range(1, len(values) + 1)]

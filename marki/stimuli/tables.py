@@ -13,8 +13,8 @@ from marki.common.sheets import is_number, read_sheet
 from marki.errors import MarkiError, suggestion
 from marki.settings.data import Data
 from marki.stimuli.bars import Columns, word_feature
-from marki.stimuli.cells import Column, Table
 from marki.stimuli.class_column import likely_class
+from marki.stimuli.data_table import Column, DataTable
 from marki.stimuli.features import likely_features
 from marki.stimuli.identifiers import is_identifier
 from marki.stimuli.idx import file_sha256
@@ -29,7 +29,7 @@ class NoClassColumn(MarkiError):
 
 def read_table(path: Path, data: Data, like: Source | None) -> Source:
     """A CSV table. Its columns are those of `like`, or of the settings, or are worked out."""
-    table = Table.of_sheet(read_sheet(path))
+    table = DataTable.of_sheet(read_sheet(path))
     if like:
         used = match(table, like, set(like.labels.tolist()))
         label = used.get(like.class_heading) or _renamed_class(table, list(used.values()))
@@ -42,7 +42,7 @@ def read_table(path: Path, data: Data, like: Source | None) -> Source:
     return replace(source, sha256={source.title: file_sha256(path)})
 
 
-def array_table(table: Table, labels: Array, data: Data, like: Source | None) -> Source:
+def array_table(table: DataTable, labels: Array, data: Data, like: Source | None) -> Source:
     """The rows of an array, whose classes are given apart."""
     if like:
         return _source(table, like, match(table, like, ()), None, labels)
@@ -54,11 +54,11 @@ def array_table(table: Table, labels: Array, data: Data, like: Source | None) ->
 
 def read_rows(recipe: Recipe, path: Path) -> tuple[list[str], Floats]:
     """The names of a table's rows, and their features as the recipe has them."""
-    table = Table.of_sheet(read_sheet(path))
+    table = DataTable.of_sheet(read_sheet(path))
     return table.names(), _numbers(table, recipe, match(table, recipe, set(recipe.classes)))
 
 
-def _class_column(table: Table, name: str | None, features: list[Column]) -> Column:
+def _class_column(table: DataTable, name: str | None, features: list[Column]) -> Column:
     taken = set(features)
     if not name:
         return likely_class(table, [column for column in table.columns if column not in taken])
@@ -70,7 +70,7 @@ def _class_column(table: Table, name: str | None, features: list[Column]) -> Col
     return label
 
 
-def _renamed_class(table: Table, matched: list[Column]) -> Column:
+def _renamed_class(table: DataTable, matched: list[Column]) -> Column:
     taken = set(matched)
     if spare := [c for c in table.columns if c not in taken and not is_identifier(c)]:
         return likely_class(table, spare)
@@ -81,7 +81,7 @@ def _renamed_class(table: Table, matched: list[Column]) -> Column:
 
 
 def _first_source(
-    table: Table, features: list[Column], label: Column | None, labels: Array
+    table: DataTable, features: list[Column], label: Column | None, labels: Array
 ) -> Source:
     words = {column.heading: _words(column) for column in features if column.is_worded}
     names: list[str] = []
@@ -104,7 +104,11 @@ def _first_source(
 
 
 def _source(
-    table: Table, columns: Columns, found: Mapping[str, Column], label: Column | None, labels: Array
+    table: DataTable,
+    columns: Columns,
+    found: Mapping[str, Column],
+    label: Column | None,
+    labels: Array,
 ) -> Source:
     used = [found[heading] for heading in columns.feature_headings]
     taken = {label, *used}
@@ -158,7 +162,7 @@ def _words(column: Column) -> list[str]:
     return natural(set(column.texts) - {""})
 
 
-def _numbers(table: Table, columns: Columns, found: Mapping[str, Column]) -> Floats:
+def _numbers(table: DataTable, columns: Columns, found: Mapping[str, Column]) -> Floats:
     """(row, feature)"""
     headings = columns.feature_headings
     plain = [found[heading] for heading in headings if heading not in columns.words]

@@ -5,8 +5,8 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from marki.analysis.conclusion import learning_curve as epoch_rows
 from marki.analysis.diagnosis import Finding
+from marki.analysis.finishing import learning_curve as epoch_rows
 from marki.analysis.outcome import Outcome
 from marki.common.arrays import Floats
 from marki.hardware.parts import Parts

@@ -3,7 +3,7 @@ import pytest
 from click.testing import CliRunner
 
 import marki
-from marki.analysis.conclusion import conclude
+from marki.analysis.finishing import conclude
 from marki.cli import main
 from marki.hardware.journal import Entry, Units
 from marki.hardware.rules import Procedure

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from marki.analysis.conclusion import conclude
+from marki.analysis.finishing import conclude
 from marki.common.progress import Progress, unwatched
 from marki.errors import MarkiError
 from marki.experiments.compare.machines import MachineRow, dialled_in, other_machines

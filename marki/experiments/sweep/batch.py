@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from marki.analysis.conclusion import conclude
+from marki.analysis.finishing import conclude
 from marki.common.arrays import Bools
 from marki.errors import MarkiError
 from marki.experiments.sweep.learners import compared

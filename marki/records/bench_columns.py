@@ -18,7 +18,7 @@ _LARGEST = 1e9
 
 
 @dataclass(frozen=True)
-class Readings:
+class BenchColumns:
     sheet: Sheet
     lines: list[int]
     columns: dict[str, Floats]
@@ -83,12 +83,14 @@ class Readings:
         return curve
 
 
-def read_bench(part: str, source: Path | str, *optional: str, gaps: Sequence[str] = ()) -> Readings:
+def read_bench(
+    part: str, source: Path | str, *optional: str, gaps: Sequence[str] = ()
+) -> BenchColumns:
     if isinstance(source, Path):
-        return Readings.of(read_sheet(source), COLUMNS[part], optional, gaps)
+        return BenchColumns.of(read_sheet(source), COLUMNS[part], optional, gaps)
     rows = [Row(row, text.split(",")) for row, text in enumerate(source.strip().splitlines())]
     sheet = Sheet(Path(f"measured.{part}"), rows, counted_in="row")
-    return Readings.of(sheet, COLUMNS[part], optional, gaps)
+    return BenchColumns.of(sheet, COLUMNS[part], optional, gaps)
 
 
 def same_points(values: Floats, near: float | None = None) -> Ints:

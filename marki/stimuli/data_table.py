@@ -20,7 +20,7 @@ from marki.stimuli.sources import name_words, spelling
 _QUANTITY = re.compile(r"\W{0,3}\d[\d.,'\u2019\s]*+(?!st|nd|rd|th)\D*")  # 5 cm or $5, but not 5th
 
 
-class Table:
+class DataTable:
     """The rows of a CSV file or of an array."""
 
     def __init__(
@@ -103,7 +103,7 @@ class Table:
 
 
 class Column:
-    def __init__(self, table: Table, at: int, heading: str, given: str) -> None:
+    def __init__(self, table: DataTable, at: int, heading: str, given: str) -> None:
         self.table, self.at = table, at
         self.heading = heading  # "column 3" where the file gives none, or the same one twice
         self.key, self.heading_words = heading_key(given), name_words(given)
