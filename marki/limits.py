@@ -25,6 +25,7 @@ SPICE_POTENTIOMETERS = 2**17  # potentiometers in a netlist
 # Sweeps.
 SWEEP_POINTS = 20_000  # points
 SWEEP_RUNS = 500_000  # runs
+SEPARABLE_VALUES = 2**20  # slides x potentiometers, for the measure separable
 
 # Users' files and the slides made of them.
 SHEET_BYTES = 300_000_000  # bytes in a CSV file

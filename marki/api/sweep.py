@@ -1,7 +1,8 @@
 """Sweeps: plan, run, tabulate, report."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,10 +25,14 @@ from marki.settings.loading import (
     read_scenario,
 )
 from marki.settings.scenario import Scenario
+from marki.settings.sweep import flattened
 
 if TYPE_CHECKING:
     from distributed import Client
     from matplotlib.figure import Figure
+
+    from marki.views.style import GivenAxes, Size
+    from marki.views.table import Table
 
 Grid = Mapping[str, Iterable[Any]]
 """Values by dotted key, such as ``{"potentiometers.backlash_deg": [0, 1, 2]}``."""
@@ -35,17 +40,41 @@ Grid = Mapping[str, Iterable[Any]]
 
 @dataclass(frozen=True, repr=False)
 class Sweep(Results):
-    """A finished sweep: `rows`, their `means()`, `changes()` and `costs()`, and a `plot()`."""
+    """A finished sweep: its `conclusion`, `rows`, their `means()`, a `table()` and a `plot()`."""
 
     out: Path | None
 
     def __repr__(self) -> str:
         return f"<marki.Sweep {self.scenario.title!r}: {len(self.rows):,} runs>"
 
-    def plot(self) -> "Figure":
+    def _repr_html_(self) -> str:
+        from marki.views.sweep_report import sweep_display
+
+        return sweep_display(self)
+
+    @cached_property
+    def conclusion(self) -> str:
+        from marki.views.sweep_words import conclusion
+
+        return " ".join(conclusion(self))
+
+    def table(self) -> "Table":
+        """The points, or an ablation's costs. It shows itself, and gives its `latex()`."""
+        from marki.views.sweep_tables import main_table
+
+        return main_table(self)
+
+    def plot(
+        self,
+        measure: str | Sequence[str] | None = None,
+        *,
+        ax: "GivenAxes | None" = None,
+        figsize: "Size | None" = None,
+    ) -> "Figure":
+        """A panel for each measure. With one Axes of your own as `ax`, only for the first."""
         from marki.views.sweep_plots import sweep_plot
 
-        return sweep_plot(self)
+        return sweep_plot(self, [measure] if isinstance(measure, str) else measure, ax, figsize)
 
 
 def sweep(
@@ -83,8 +112,8 @@ def sweep(
         if folder:
             from marki.views.sweep_report import sweep_report
 
-            plot = result.plot()
-            write_results(folder, tables(result), result.plot, sweep_report(result, plot), {})
+            findings = {"conclusion": result.conclusion}
+            write_results(folder, tables(result), result.plot, sweep_report(result), findings)
     return result
 
 
@@ -101,7 +130,8 @@ def swept_scenario(
     base, given = stored_or_read(source), by_dotted_key(overrides or {})
     table: dict[str, Any] = {} if seeds is None else {"seeds": seeds}
     if vary or ablate:
-        table |= {"vary": vary or {}, "ablate": ablate, "tolerated_loss": None, "only": None}
+        grid = _with_bench_text(vary or {}, base, given)
+        table |= {"vary": grid, "ablate": ablate, "tolerated_loss": None, "only": None}
     if keep_runs:
         table["keep_runs"] = True
     asked = read_scenario({"sweep": table}).sweep
@@ -130,3 +160,14 @@ def swept_scenario(
             case several:
                 changes["vary"] = changes.get("vary", varied) | {"sweep.learner": several}
     return scenario.model_copy(update={"sweep": scenario.sweep.model_copy(update=changes)})
+
+
+def _with_bench_text(vary: Grid, base: Scenario, given: Overrides) -> Grid:
+    """Bench data may be arrays or functions, which the schema turns into text."""
+    grid = dict(flattened(vary)) if isinstance(vary, Mapping) else vary
+    for key in (key for key in catalogue() if key.startswith("measured.") and key in grid):
+        if isinstance(values := grid[key], list | tuple):
+            grid[key] = [
+                catalogue()[key].value_in(overridden(base, {**given, key: one})) for one in values
+            ]
+    return grid

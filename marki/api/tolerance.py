@@ -10,6 +10,7 @@ from marki.api.pairs import Pair
 from marki.api.sweeping import stored_or_read, sweeping, write_results
 from marki.common.progress import Progress, unwatched
 from marki.errors import MarkiError
+from marki.experiments.sweep.intervals import FEWEST_SEEDS
 from marki.experiments.tolerance.limits import Findings, find_limits
 from marki.experiments.tolerance.machines import Machines
 from marki.experiments.tolerance.tables import limit_rows, tables, together_row
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from marki.views.table import Table
 
 _USUAL = {"sweep.tolerated_loss": 0.01, "sweep.seeds": 16}
-_FEWEST_SEEDS = 3
 
 
 @dataclass(frozen=True, repr=False)
@@ -142,6 +142,6 @@ def tolerance_scenario(
         no_grid = base.sweep.model_copy(update={"vary": {}, "ablate": False})
         base, given = base.model_copy(update={"sweep": no_grid}), _USUAL | given
     scenario = overridden(base, given | {k: one for k, one in asked.items() if one is not None})
-    if scenario.sweep.seeds < _FEWEST_SEEDS:
-        raise MarkiError(f"A limit's interval needs at least {_FEWEST_SEEDS} seeds. Give more.")
+    if scenario.sweep.seeds < FEWEST_SEEDS:
+        raise MarkiError(f"A limit's interval needs at least {FEWEST_SEEDS} seeds. Give more.")
     return scenario

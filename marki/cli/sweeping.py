@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from marki.cli import options
-from marki.cli.summary import shortest
+from marki.cli.summary import say_paragraphs, shortest
 from marki.cli.terminal import glyphs, say, say_table
 
 if TYPE_CHECKING:
+    from marki.api.sweep import Sweep
     from marki.api.tolerance import Tolerance
     from marki.settings.scenario import Scenario
     from marki.views.table import Table
@@ -53,17 +54,15 @@ def run_sweep(
         return entry(source, **asked, **how, jobs=given["jobs"], scheduler=given["scheduler"])
 
 
-def say_findings(result: "Tolerance", table: "Table", sheet: str, *, err: bool) -> None:
+def say_findings(result: "Sweep | Tolerance", table: "Table", sheet: str, *, err: bool) -> None:
     """The conclusion, and then the table, of which `sheet` is the whole."""
     assert result.out
     plain = str.maketrans({"≤": glyphs("≤", "<="), "≥": glyphs("≥", ">=")})
     lines = [[cell.translate(plain) for cell in line] for line in table.lines[: _MOST_LINES + 1]]
     say(result.scenario.title or result.scenario.sweep.kind.capitalize(), err=err, bold=True)
-    say(result.conclusion, err=err)
-    say(err=err)
+    say_paragraphs(result.conclusion, err=err)
     say_table(lines, err=err, header=True)
     if more := len(table.lines) - len(lines):
         say(f"  and {more:,} more rows", err=err)
-    say(table.caption, err=err)
-    say(err=err)
+    say_paragraphs(table.caption, err=err)
     say(f"Saved in {shortest(result.out)}: report.html, plot.png and {sheet}", err=err)

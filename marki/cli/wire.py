@@ -7,6 +7,7 @@ import click
 
 import marki
 from marki.cli import options
+from marki.cli.summary import say_paragraphs
 from marki.cli.terminal import lamp_row, progress_bars, say, say_json, say_table
 
 
@@ -46,7 +47,7 @@ def wire(
         say_json(design.summary | found | files | {"out": str(out)})
         return
 
-    say(design.conclusion)
+    say_paragraphs(design.conclusion, err=False)
     say_table(
         [
             (name, lamp_row(word))

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from marki import limits
-from marki.settings.fields import ON_PICTURES, Location, Need, Section, Setup, setting, where
+from marki.settings.fields import ON_PICTURES, Location, Need, Section, setting, where
 
 Typeface = Literal[
     "sans", "sans-bold", "sans-italic", "serif", "serif-bold", "serif-italic",
@@ -27,13 +27,6 @@ Name = Annotated[str, BeforeValidator(_spelt)]
 Names = Annotated[list[str], Field(min_length=1), BeforeValidator(_listed)]
 Font = Annotated[Typeface | Location, Field(union_mode="left_to_right")]
 Fonts = Annotated[list[Font], Field(min_length=1), BeforeValidator(_listed)]
-
-
-def _draws(setup: Setup) -> bool:
-    data = setup.table
-    chosen = data.holdout or data.train_per_class or data.test_per_class
-    moved = data.shift_cells or data.rotation_deg or data.scale
-    return bool(chosen or moved or data.noise or data.test_noise)
 
 
 class Data(Section):
@@ -69,8 +62,10 @@ class Data(Section):
         "[] reads it as features.",
     )
 
-    generate: Literal["letters", "bars", "shapes"] | None = setting(
-        None, "Draw the stimuli instead of reading them from files."
+    generate: Literal["letters", "bars", "shapes", "random"] | None = setting(
+        None,
+        "Draw the stimuli instead of reading them from files; random is speckle, with two classes"
+        " dealt by chance.",
     )
     fonts: Fonts = setting(
         ["sans-bold"],
@@ -80,6 +75,19 @@ class Data(Section):
     test_fonts: Fonts | None = setting(None, "Typefaces of the test letters, if they differ.")
     filled: bool = setting(
         False, "Draw shapes solid instead of in outline.", needs=[where("generate", "shapes")]
+    )
+    random_slides: int = setting(
+        50, "How many there are.", within=(2, 100_000), needs=[where("generate", "random")]
+    )
+    first_class_times: int | None = setting(
+        None,
+        "Show the first class this many times as often as each other; the test slides have each"
+        " figure once.",
+        within=(1, 100),
+        needs=[
+            Need("for generated stimuli", lambda setup: bool(setup.table.generate)),
+            where("holdout", None),
+        ],
     )
 
     copies: int = setting(
@@ -117,8 +125,19 @@ class Data(Section):
         0,
         "Seed of the holdout and of all variation; the run's seed changes no slide.",
         ge=0,
-        needs=[Need("where something is held out, drawn or varied at random", _draws)],
+        needs=[
+            Need(
+                "where something is held out, drawn or varied at random",
+                lambda setup: setup.table.is_random,
+            )
+        ],
     )
+
+    @property
+    def is_random(self) -> bool:
+        chosen = self.holdout or self.train_per_class or self.test_per_class
+        speckled = self.noise or self.test_noise or self.generate == "random"
+        return bool(chosen or speckled or self.moves)
 
     @property
     def moves(self) -> bool:

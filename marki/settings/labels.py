@@ -20,6 +20,8 @@ _WORDS = {
     "data.test": "test set",
     "data.train_per_class": "training stimuli per class",
     "data.test_per_class": "test stimuli per class",
+    "data.random_slides": "number of slides",
+    "data.first_class_times": "ratio of the classes",
     "data.copies": "copies of each stimulus",
     "data.size": "size of the figure",
     "data.shift_cells": "largest shift",

@@ -9,15 +9,20 @@ from typing import Any, Literal, Self
 from pydantic import ValidationInfo, field_validator, model_validator
 
 from marki import limits
-from marki.settings.fields import Section, beside_scenario, setting
+from marki.settings.fields import Need, Section, beside_scenario, setting
 
 Measure = Literal[
     "test_accuracy", "train_accuracy", "test_lamp_accuracy", "train_lamp_accuracy",
-    "agreement", "corrections", "presentations", "epochs", "machine_time_s",
+    "agreement", "separable", "learned",
+    "corrections", "presentations", "epochs", "machine_time_s",
 ]  # fmt: skip
 
 _NAMES_A_FILE = re.compile(r"data\.(train|test)|patchboard\.file|measured\.\w+")
 _FONT_FILE = re.compile(r".*\.(ttf|otf|ttc)", re.IGNORECASE)
+_DRAWN = Need(
+    "where the stimuli are generated, and something of them is random",
+    lambda setup: bool(setup.scenario.data.generate and setup.scenario.data.is_random),
+)
 
 
 class SweepSettings(Section):
@@ -50,6 +55,9 @@ class SweepSettings(Section):
         "The row of marki compare that is measured; it can be varied. Unset: the hardware, or the"
         " learners whose settings vary",
     )
+    fresh_slides: bool = setting(
+        False, "Draw the slides anew for each seed, which is then data.seed too", needs=[_DRAWN]
+    )
     keep_runs: bool = setting(False, "Keep a run folder for each row")
     measures: list[Measure] | None = setting(
         None,
@@ -77,6 +85,8 @@ class SweepSettings(Section):
             raise ValueError("an ablation chooses its own points, so give ablate or vary, not both")
         if self.tolerated_loss and (self.ablate or self.vary):
             raise ValueError("tolerated_loss chooses its own points, so leave out vary and ablate")
+        if self.fresh_slides and "data.seed" in self.vary:
+            raise ValueError("fresh_slides chooses data.seed, so that cannot be varied as well")
         if self.only and not self.tolerated_loss:
             raise ValueError("only goes with tolerated_loss, as in marki tolerance")
         return self
@@ -91,6 +101,18 @@ def spelt(value: Any) -> str:
     if isinstance(value, str) and not re.match(r"""[-+\d\s"'[{]|(true|false|inf|nan)$""", value):
         return value
     return _inline_toml(value)
+
+
+def is_bench_text(value: Any) -> bool:
+    """Bench data from Python are the text of a CSV file."""
+    return isinstance(value, str) and "\n" in value
+
+
+def named(key: str, value: Any, vary: Mapping[str, list[Any]]) -> str:
+    """As `spelt`, but for bench data from Python, which go by their number in the sweep."""
+    if not (key.startswith("measured.") and is_bench_text(value)):
+        return spelt(value)
+    return f"table {vary[key].index(value) + 1}" if key in vary else "table"
 
 
 def _inline_toml(value: Any) -> str:
@@ -135,7 +157,7 @@ def _plain(key: str, value: Any, info: ValidationInfo) -> Any:
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, list | tuple):
         return [_plain(key, inner, info) for inner in value]
-    if isinstance(value, str | Path) and value:
+    if isinstance(value, str | Path) and value and not is_bench_text(value):
         is_font = key.endswith("fonts") and _FONT_FILE.fullmatch(str(value))
         is_weights = key == "training.dial_in" and "." in str(value)
         is_file = is_font or is_weights or _NAMES_A_FILE.fullmatch(key)

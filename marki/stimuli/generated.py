@@ -1,4 +1,4 @@
-"""Letters, bars and shapes, drawn from the scenario."""
+"""Letters, bars, shapes and speckle, drawn from the scenario."""
 
 import math
 import string
@@ -9,8 +9,10 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from marki.common.arrays import Bytes
+from marki.common.random_streams import stream
 from marki.errors import MarkiError, suggestion
 from marki.settings.data import Data
+from marki.stimuli.camera import check_tray
 from marki.stimuli.idx import file_sha256
 from marki.stimuli.sources import Source, spelling
 from marki.stimuli.typefaces import TYPEFACES, typeface_file
@@ -34,7 +36,18 @@ _SHAPES = {
 
 
 def generate(data: Data, side: int) -> tuple[Source, Source | None]:
+    """The pictures to train on, and any that are only to test."""
+    train, test = _figures(data, side)
+    if not (times := data.first_class_times):
+        return train, test
+    first = train.labels == (spelling(data.classes[0]) if data.classes else train.labels[0])
+    return train.take(np.repeat(np.arange(len(first)), np.where(first, times, 1))), test or train
+
+
+def _figures(data: Data, side: int) -> tuple[Source, Source | None]:
     """One clean picture of each figure, and those of the test typefaces."""
+    if data.generate == "random":
+        return _speckle(data.random_slides, side, data.seed), None
     if data.generate == "bars":
         return _bars(side), None
     if data.generate == "shapes":
@@ -52,6 +65,17 @@ def _bars(side: int) -> Source:
     labels = ["horizontal"] * side + ["vertical"] * side
     names = [f"{label} bar {index % side}" for index, label in enumerate(labels)]
     return Source("bars", level + [b.T for b in level], np.array(labels), np.array(names))
+
+
+def _speckle(count: int, side: int, seed: int) -> Source:
+    """Each cell is lit, and each class dealt, by the toss of a coin. Neither class stays empty."""
+    check_tray(count, side)
+    chance, second = stream(seed, "speckle"), np.zeros(count, np.int64)
+    while second.sum() in (0, count):
+        second = chance.integers(2, size=count)
+    pictures = chance.integers(2, size=(count, side, side), dtype=np.uint8) * np.uint8(255)
+    names = np.array([f"speckle {number + 1}" for number in range(count)])
+    return Source("speckle", list(pictures), np.array(["heads", "tails"])[np.sort(second)], names)
 
 
 def _shapes(names: list[str], filled: bool) -> Source:

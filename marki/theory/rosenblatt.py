@@ -11,8 +11,8 @@ distribution of e - i under the two stimuli, which comes to the same in polynomi
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.signal import convolve2d
 
+from marki.common.arrays import Bools, Floats
 from marki.errors import MarkiError
 
 
@@ -44,13 +44,30 @@ class AUnit:
             raise MarkiError("An A-unit cannot have a negative number of origins.")
         if not all(0 <= share <= 1 for share in (lit, lost, gained)):
             raise MarkiError(f"Shares lie from 0 to 1, but R, L and G are {lit, lost, gained}.")
-        # [lit by the first, lit by the second]. Counting the dark inhibitory origins gives y - i.
+        # [lit by the first, lit by the second]
         origin = np.array([[1 - lit], [lit]]) * [[1 - gained, gained], [lost, 1 - lost]]
-        joint = np.ones((1, 1))
+        return self._enough(origin)
+
+    def triples(self, lit: Bools) -> Floats:
+        """The chance that it fires for all three, for every three rows of (stimulus, cell)."""
+        states = np.stack([~lit, lit], axis=1) / 1.0
+        shares = np.einsum("aic,bjc,dkc->abdijk", states, states, states, optimize=True)
+        origins, which = np.unique(shares.reshape(-1, 8), axis=0, return_inverse=True)
+        chances = [self._enough(origin.reshape(2, 2, 2) / lit.shape[1]) for origin in origins]
+        return np.array(chances)[which].reshape([len(lit)] * 3)
+
+    def _enough(self, origin: Floats) -> float:
+        """The chance that it fires for all. `origin` has a cell's states, an axis for each."""
+        # Counting the dark inhibitory origins gives y - i.
+        joint = np.ones([1] * origin.ndim)
         for chances in [origin] * self.excitatory + [np.flip(origin)] * self.inhibitory:
-            joint = convolve2d(joint, chances)
-        enough = max(self.threshold + self.inhibitory, 0)
-        return float(joint[enough:, enough:].sum())
+            before, joint = joint, np.zeros([size + 1 for size in joint.shape])
+            for state, chance in np.ndenumerate(chances):
+                joint[tuple(slice(1, None) if lit else slice(-1) for lit in state)] += (
+                    chance * before
+                )
+        enough = slice(max(self.threshold + self.inhibitory, 0), None)
+        return float(joint[(enough,) * origin.ndim].sum())
 
 
 def overlapping(lit: float, overlap: float) -> dict[str, float]:

@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 from typing import Any
 
-from marki.experiments.sweep.intervals import Interval
+from marki.experiments.sweep.intervals import FEWEST_SEEDS, Interval
+from marki.experiments.sweep.results import is_share
 from marki.settings.labels import setting_unit
-from marki.settings.sweep import spelt
+from marki.settings.sweep import is_bench_text, spelt
 
 
 def value_words(value: Any) -> str:
@@ -18,7 +19,7 @@ def value_words(value: Any) -> str:
             return f"{value:,.10g}".replace("e-0", "e-")
         case list():
             return " + ".join(map(value_words, value)) or "none"
-        case str() if "\n" in value:
+        case str() if is_bench_text(value):
             return "bench data"
         case str() | Path():
             return re.split(r"[/\\]", str(value))[-1] or "unset"
@@ -39,10 +40,27 @@ def quantity(key: str, value: Any) -> str:
     return f"{value_words(value)} {unit.replace('1/', 'per ')}".rstrip()
 
 
+def figure(value: float, measure: str) -> str:
+    """Such as "83.8 %" or "1,204"."""
+    if is_share(measure):
+        return f"{100 * value:.1f} %"
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def gap(size: float, measure: str) -> str:
+    """Between two figures, such as "2.5 points"."""
+    if not is_share(measure):
+        return figure(size, measure)
+    return f"{100 * size:.{2 if size < 0.001 else 1}f} points"
+
+
 def with_interval(interval: Interval, *, scale: float = 1, sign: str = "", unit: str = "") -> str:
     """Such as "83.8 % (80.1 to 87.5)"."""
-    mean, low, high = (f"{scale * figure:{sign}z,.1f}" for figure in interval[:3])
-    return mean + unit + ("" if low == high else f" ({low} to {high})")
+    if not interval.samples:
+        return "n/a"
+    mean, low, high = (f"{scale * one:{sign}z,.1f}" for one in interval[:3])
+    told = interval.samples >= FEWEST_SEEDS and low != high
+    return mean + unit + (f" ({low} to {high})" if told else "")
 
 
 def listed(names: list[str], *, most: int) -> str:

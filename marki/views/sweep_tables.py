@@ -1,33 +1,72 @@
-"""A sweep in words and rounded figures, the same for the terminal and the report."""
+"""A sweep's tables in words and rounded figures, the same for the terminal and the pages."""
 
-import math
 from collections import Counter
+from collections.abc import Iterable
 
-from marki.experiments.sweep.intervals import Interval
-from marki.experiments.sweep.results import MEASURES, Results, is_share
-from marki.settings.sweep import spelt
+from marki.experiments.sweep.intervals import FEWEST_SEEDS, Interval
+from marki.experiments.sweep.results import MEASURES, Results, is_share, is_yes_or_no
+from marki.experiments.sweep.theory import theory_for
+from marki.settings.labels import setting_label, setting_words
+from marki.settings.sweep import is_bench_text, named
+from marki.views.phrases import value_words, with_interval
+from marki.views.table import Table
 
 
-def point_table(results: Results) -> list[list[str]]:
-    """A header, and a row for each point: its means and, for the first measure, its change."""
-    keys, first = list(results.scenario.sweep.vary), results.measures[0]
-    columns = {key: [spelt(one[key]) for one in results.points.values()] for key in keys}
-    columns = columns or {"Point": list(results.points)}
+def main_table(results: Results, *, keys: bool = False) -> Table:
+    """With `keys`, the settings are named as `--set` takes them."""
+    return (cost_table if results.scenario.sweep.ablate else point_table)(results, keys=keys)
+
+
+def point_table(results: Results, *, keys: bool = False) -> Table:
+    """A row for each point: its means and, for the first measure, its difference from one."""
+    scenario, first, columns = results.scenario, results.measures[0], dict[str, Iterable[str]]()
+    for key in scenario.sweep.vary:
+        values = [one[key] for one in results.points.values()]
+        if keys:
+            columns[key] = [named(key, value, scenario.sweep.vary) for value in values]
+        else:
+            columns[setting_label(key, scenario)] = [shown(results, key, one) for one in values]
+    names = len(columns := columns or {"Point": results.points})
+    caption = _basis(results)
     for measure in results.measures:
-        title = MEASURES[measure] + " (%)" * is_share(measure)
-        columns[title] = [_with_margin(mean, measure) for mean in results.means(measure).values()]
-        if measure == first and len(results.points) > 1:
-            changes = results.changes().values()
-            columns["Change"] = [_with_margin(change, first, "+") for change in changes]
-    return [list(columns), *map(list, zip(*columns.values(), strict=True))]
+        title = MEASURES[measure] + (" (%)" if is_share(measure) else "")
+        columns[title] = _cells(results.means(measure).values(), measure)
+        if theory := theory_for(results, measure):
+            predicted = ("" if p is None else f"{100 * p:.1f}" for p in theory.shares)
+            columns[f"{theory.name} (%)"] = predicted
+        if measure == first and len(results.points) > 1 and not is_yes_or_no(first):
+            best = results.best_point if is_share(first) else None
+            changes = results.changes(against=best).values()
+            columns["From the best" if best else "From the first"] = _cells(changes, first, "+")
+            caption += " Differences are paired by seed."
+    return Table.of(columns, caption, names)
 
 
-def cost_table(results: Results) -> list[list[str]]:
-    """A header, and a row for each imperfection of an ablation, the costliest first."""
-    return [["Imperfection", "On alone", "With all the others on"]] + [
-        [name, *(_with_margin(count, results.measures[0], "+") for count in counts)]
-        for name, *counts in results.costs()
-    ]
+def cost_table(results: Results, *, keys: bool = False) -> Table:
+    """A row for each imperfection of an ablation. Only the clear costs are ranked."""
+    costs, measure = results.costs_clear_first(), results.measures[0]
+    columns = {
+        "Imperfection": [
+            (one.name if keys else setting_words(one.name, results.scenario))
+            + (" *" if one.clear else "")
+            for one in costs
+        ],
+        "On alone": _cells((one.alone for one in costs), measure, "+"),
+        "With all the others on": _cells((one.among_all for one in costs), measure, "+"),
+    }
+    unit = ", in points" if is_share(measure) else ""
+    caption = f"Loss of {MEASURES[measure].lower()}{unit}. {_basis(results)}"
+    if any(one.clear for one in costs):
+        caption += (
+            " Those marked * can be told from zero, even among so many; the others are unranked."
+        )
+    return Table.of(columns, caption)
+
+
+def shown(results: Results, key: str, value: object) -> str:
+    """A value of a varied setting."""
+    vary = results.scenario.sweep.vary
+    return named(key, value, vary) if is_bench_text(value) else value_words(value)
 
 
 def failure_lines(results: Results) -> list[str]:
@@ -39,9 +78,12 @@ def failure_lines(results: Results) -> list[str]:
     ]
 
 
-def _with_margin(interval: Interval, measure: str, sign: str = "") -> str:
-    if not interval.samples:
-        return "n/a"
+def _basis(results: Results) -> str:
+    if (seeds := results.scenario.sweep.seeds) < FEWEST_SEEDS:
+        return f"{'One seed' if seeds == 1 else 'Means of two seeds'}, too few for intervals."
+    return f"Means of {seeds:,} seeds, with 95 % intervals in brackets."
+
+
+def _cells(intervals: Iterable[Interval], measure: str, sign: str = "") -> list[str]:
     scale = 100 if is_share(measure) else 1
-    mean, margin = scale * interval.mean, scale * (interval.high - interval.mean)
-    return f"{mean:{sign}z,.1f}" + ("" if math.isnan(margin) else f" ± {margin:,.1f}")
+    return [with_interval(one, scale=scale, sign=sign) for one in intervals]

@@ -1,14 +1,18 @@
 """Each experiment shows the effect that its notes promise, in one run and in its sweep."""
 
+import math
+
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 
 import marki
+from marki.experiments.sweep.theory import theory_for
 from marki.settings.loading import load_scenario
 
 EXPERIMENTS = [
     *("typefaces", "positions", "e-and-x", "bars", "squares-and-circles", "wrong-trainer"),
-    *("damage", "spontaneous", "hurried", "backlash", "digits"),
+    *("damage", "spontaneous", "hurried", "backlash", "digits", "capacity", "unequal-classes"),
 ]
 
 
@@ -139,3 +143,26 @@ def test_digits_are_read_better_by_the_crossbar():
     assert marki.run("digits").summary["test_accuracy"] > 0.7
     mark1, crossbar = means(sweep("digits", {"machine.preset": ["mark1", "crossbar"]}, 2))
     assert crossbar > max(0.92, mark1 + 0.05)
+
+
+def test_the_separable_share_follows_cover_and_the_motors_learn_less():
+    sizes, seeds = [30, 50, 60], 25
+    result = sweep("capacity", {"data.random_slides": sizes}, seeds)
+    separable, learned = result.values("separable"), result.values("learned")
+    for slides, count in zip(sizes, separable.sum(axis=1), strict=True):
+        share = 2 * sum(math.comb(slides - 1, k) for k in range(25)) / 2**slides
+        assert binomtest(int(count), seeds, share).pvalue > 0.01
+    assert np.all(learned <= separable)
+    assert learned[0].mean() > 0.8 > separable[1].mean() > learned[1].mean()
+    assert "Cover's theory" in result.conclusion
+    row = result.rows[45]
+    alone = marki.run(result.scenario, row["settings"] | {"seed": row["seed"]})
+    assert alone.summary["weights_sha256"] == row["weights_sha256"]
+
+
+def test_gamma_bears_unequal_classes_unless_there_is_a_bias_unit():
+    vary = load_scenario("unequal-classes").sweep.vary | {"data.first_class_times": [3]}
+    result = sweep("unequal-classes", vary, 40)
+    assert means(result) == pytest.approx([0.5, 0.96, 0.5, 0.7], abs=0.04)
+    assert theory_for(result, "test_accuracy").shares == pytest.approx(means(result), abs=0.04)
+    assert theory_for(sweep("bars", {"training.procedure": ["forced"]}, 1), "test_accuracy") is None

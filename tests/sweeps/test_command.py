@@ -38,7 +38,7 @@ def test_json_and_files_and_the_command_that_reruns_a_row(monkeypatch):
 
     monkeypatch.chdir("runs/bars-sweep-1")
     with Image.open("plot.png") as plot:
-        assert plot.width > 800
+        assert plot.width > 600
     with Path("results.csv").open(encoding="utf-8") as file:
         assert [run["weights_sha256"] for run in csv.DictReader(file)] == [
             row["weights_sha256"] for row in rows
@@ -85,8 +85,9 @@ def test_a_sweep_whose_runs_all_fail_says_why():
 
 
 def test_an_ablation_prints_its_ranking():
-    printed = command(f"sweep bars {QUICK} --ablate --set response.noise_v=100").stdout
-    assert re.search(r"With all the others on\n +response.noise_v +\+\d", printed)
+    printed = command(f"sweep bars {QUICK} --seeds 8 --ablate --set response.noise_v=100").stdout
+    assert "1 clearly matters: R-unit noise costs" in printed
+    assert re.search(r"With all the others on\n +response.noise_v \* +\+\d", printed)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +110,7 @@ def test_the_plot_draws_the_means_and_bands_in_order():
     (axes,) = result.plot().axes
     forced = np.array(list(result.means().values()))[[1, 2, 0]]
     curve = next(line for line in axes.lines if line.get_label().strip() == "forced")
-    assert axes.get_xlabel() == "training.epochs"
+    assert axes.get_xlabel() == "Epochs"
     assert curve.get_xydata() == pytest.approx(np.column_stack([[1, 2, 3], forced[:, 0]]))
     band = axes.collections[0].get_paths()[0].vertices[:, 1]
     assert set(band) == set(forced[:, 1:3].clip(0, 1).ravel())

@@ -68,6 +68,11 @@ def test_each_row_is_the_run_of_its_settings_and_seed():
     assert_reruns_alone(sweep(vary={"data.noise": [0.1, 0.3], "data.size": [0.8, 1]}, seeds=2))
 
 
+def test_random_slides_follow_the_seed_of_the_data():
+    speckle = {"data": {"generate": "random"}, "training": {"epochs": 1}}
+    assert_reruns_alone(marki.sweep(speckle, vary={"data.seed": [1, 2]}, seeds=1, jobs=1))
+
+
 def test_a_replicate_keeps_its_board_devices_and_slide_order(tmp_path):
     fixed = {"training.stop_when_clean": False}
     rows = sweep(fixed, vary={BACKLASH: [0, 5]}, seeds=2, out=tmp_path, keep_runs=True).rows

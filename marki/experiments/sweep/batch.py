@@ -10,6 +10,7 @@ from typing import Any
 from marki.analysis.finishing import conclude
 from marki.common.arrays import Bools
 from marki.errors import MarkiError
+from marki.experiments.separability import separable
 from marki.experiments.sweep.learners import compared
 from marki.experiments.sweep.plan import Inputs, Point
 from marki.hardware.board import Board
@@ -17,7 +18,7 @@ from marki.hardware.model import MODEL_VERSION
 from marki.records.folder import RunFolder
 from marki.settings.loading import read_scenario
 from marki.settings.scenario import Scenario
-from marki.stimuli import Stimuli, vary
+from marki.stimuli import Stimuli, load_stimuli, vary
 from marki.training.building import parts_around, wire_board
 from marki.training.checkpoints import train_on_record
 from marki.training.dial_in import with_weights_to_dial
@@ -77,8 +78,9 @@ def run_batch(batch: Batch, inputs: Inputs) -> list[Outcome]:
             originals[str(copy)], tables[table][setting] = tables[table][setting], str(copy)
         for seed in batch.seeds:
             try:
-                scenario = read_scenario(tables | {"seed": seed})
-                stimuli = stimuli or vary(inputs.clean, scenario.data)
+                scenario = _with_seed(tables, seed)
+                if not stimuli or scenario.sweep.fresh_slides:
+                    stimuli = _stimuli(scenario, inputs)
                 outcomes.append(_run(scenario, stimuli, batch, scratch / f"seed-{seed}"))
             except Exception as error:
                 outcomes.append(Outcome(seed, error=_described(error, originals)))
@@ -88,19 +90,32 @@ def run_batch(batch: Batch, inputs: Inputs) -> list[Outcome]:
 def design(batch: Batch, inputs: Inputs) -> Wiring | None:
     """The board of a batch's one seed. If that fails, each of its runs will try and say why."""
     try:
-        scenario = read_scenario(json.loads(batch.point.tables) | {"seed": batch.seeds[0]})
-        return wire_board(scenario, vary(inputs.clean, scenario.data))
+        scenario = _with_seed(json.loads(batch.point.tables), batch.seeds[0])
+        return wire_board(scenario, _stimuli(scenario, inputs))
     except Exception:
         return None
+
+
+def _with_seed(tables: dict[str, Any], seed: int) -> Scenario:
+    data = tables["data"] | ({"seed": seed} if tables["sweep"]["fresh_slides"] else {})
+    return read_scenario(tables | {"seed": seed, "data": data})
+
+
+def _stimuli(scenario: Scenario, inputs: Inputs) -> Stimuli:
+    if not scenario.sweep.fresh_slides:
+        return vary(inputs.clean, scenario.data)
+    camera = scenario.camera
+    return load_stimuli(scenario.data, framing=camera.framing, side=camera.side_cells)
 
 
 def _run(scenario: Scenario, stimuli: Stimuli, batch: Batch, out: Path) -> Outcome:
     parts = parts_around(scenario, *(batch.wiring or wire_board(scenario, stimuli)))
     parts = with_weights_to_dial(parts, scenario, stimuli)
+    own = {"separable": int(separable(scenario, stimuli, parts))} if scenario.sweep.measures else {}
     of_a_learner = scenario.sweep.learner not in (None, "hardware")
     if not (of_a_learner or batch.keep_runs):
         (trainer := Trainer(scenario, stimuli, parts)).train()
-        return Outcome(scenario.seed, score(trainer)[0])
+        return Outcome(scenario.seed, score(trainer)[0] | own)
     folder = RunFolder.create(out, scenario, stimuli, parts, with_pairs=False)
     if of_a_learner:
         summary, learners_own = compared(scenario, stimuli, parts, folder)
@@ -110,7 +125,7 @@ def _run(scenario: Scenario, stimuli: Stimuli, batch: Batch, out: Path) -> Outco
     folder.write_json("summary.json", summary)
     del summary["diagnosis"]  # it stays in the folder, so that rows are alike with and without one
     files = folder.files() if batch.keep_runs else None
-    return Outcome(scenario.seed, summary | learners_own, files=files)
+    return Outcome(scenario.seed, summary | learners_own | own, files=files)
 
 
 def _described(error: Exception, originals: dict[str, str]) -> str:

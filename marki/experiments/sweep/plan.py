@@ -20,7 +20,7 @@ from marki.settings.catalogue import imperfections
 from marki.settings.loading import overridden
 from marki.settings.scenario import Scenario
 from marki.settings.stored import spelled_out
-from marki.settings.sweep import SweepSettings, spelt
+from marki.settings.sweep import Measure, SweepSettings, named
 from marki.settings.unused import changed_settings, of_a_run, refuse, unused_settings
 from marki.stimuli import Recipe, Stimuli, decode, unvaried
 from marki.training.schedule import suited_pulses
@@ -114,16 +114,22 @@ def combinations(scenario: Scenario) -> list[tuple[str, dict[str, Any]]]:
     if scenario.sweep.ablate:
         return ablation(scenario)
     grid = (dict(zip(vary, values, strict=True)) for values in itertools.product(*vary.values()))
-    return [(point_name(settings), settings) for settings in grid]
+    return [(point_name(settings, vary), settings) for settings in grid]
 
 
-def point_name(settings: dict[str, Any]) -> str:
-    return " ".join(f"{key}={spelt(value)}" for key, value in settings.items()) or "as it is"
+def point_name(settings: dict[str, Any], vary: dict[str, list[Any]]) -> str:
+    return " ".join(f"{k}={named(k, value, vary)}" for k, value in settings.items()) or "as it is"
 
 
 def varied_scenario(scenario: Scenario, settings: dict[str, Any]) -> Scenario:
     """The scenario of one point."""
-    alone = SweepSettings(learner=scenario.sweep.learner)
+    asked = scenario.sweep  # of which a worker needs what changes its runs or their figures
+    separable: list[Measure] | None = (
+        ["separable"] if "separable" in (asked.measures or ()) else None
+    )
+    alone = SweepSettings(
+        learner=asked.learner, fresh_slides=asked.fresh_slides, measures=separable
+    )
     single = scenario.model_copy(update={"seed": 0, "notes": "", "sweep": alone})
     return with_one_learner(overridden(single, settings))
 

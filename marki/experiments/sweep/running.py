@@ -74,9 +74,10 @@ class Runs:
     def row(self, point: Point, seed: int, blank: Row | None = None) -> Row:
         folder, name = self._folder, self._run_name(point, seed)
         summary = self._finished.get(key := self._key(point, seed))
+        fresh = {"data.seed": seed} if self.plan.scenario.sweep.fresh_slides else {}
         return {
             "point": point.name,
-            "settings": point.settings,
+            "settings": point.settings | fresh,
             "seed": seed,
             **(blank or {}),
             **(summary or {}),

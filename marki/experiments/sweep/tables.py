@@ -7,7 +7,7 @@ from typing import Any
 from marki.experiments.sweep.intervals import Interval
 from marki.experiments.sweep.results import Results, measured
 from marki.settings.catalogue import catalogue
-from marki.settings.sweep import spelt
+from marki.settings.sweep import named
 
 Table = tuple[list[str], Iterable[list[Any]]]
 
@@ -23,13 +23,10 @@ def tables(results: Results) -> dict[str, Table]:
 def _settings(results: Results) -> tuple[list[str], dict[str, list[str]]]:
     """Every key that some point changes, and each point's values, spelt as `--set` takes them."""
     keys = list({key: None for settings in results.points.values() for key in settings})
-    usual = {
-        key: catalogue()[key].value_in(results.scenario)
-        for key in keys
-        if key not in results.scenario.sweep.vary
-    }
+    vary = results.scenario.sweep.vary
+    usual = {key: catalogue()[key].value_in(results.scenario) for key in keys if key not in vary}
     return keys, {
-        name: [spelt((usual | settings)[key]) for key in keys]
+        name: [named(key, (usual | settings)[key], vary) for key in keys]
         for name, settings in results.points.items()
     }
 
@@ -52,11 +49,15 @@ def run_table(results: Results) -> Table:
 def _points(results: Results) -> Table:
     keys, values = _settings(results)
     header = ["point", *keys, "measure", "seeds", "mean", "low", "high"]
-    return [*header, "change", "change_low", "change_high"], (
-        [name, *values[name], measure, mean.samples, *_cells(mean), *_cells(change)]
+    header += [of + end for of in ("change", "from_best") for end in ("", "_low", "_high")]
+    return header, (
+        [name, *values[name], measure, mean.samples, *_cells(mean), *_cells(first), *_cells(best)]
         for measure in results.measures
-        for (name, mean), change in zip(
-            results.means(measure).items(), results.changes(measure).values(), strict=True
+        for (name, mean), first, best in zip(
+            results.means(measure).items(),
+            results.changes(measure).values(),
+            results.changes(measure, results.best_point).values(),
+            strict=True,
         )
     )
 
@@ -64,8 +65,8 @@ def _points(results: Results) -> Table:
 def _costs(results: Results) -> Table:
     header = ["measure", "rank", "imperfection"]
     header += [count + end for count in ("alone", "among_all") for end in ("", "_low", "_high")]
-    return header, (
-        [measure, rank, cost.name, *_cells(cost.alone), *_cells(cost.among_all)]
+    return [*header, "clear"], (
+        [measure, rank, cost.name, *_cells(cost.alone), *_cells(cost.among_all), cost.clear]
         for measure in results.measures
         for rank, cost in enumerate(results.costs(measure), 1)
     )

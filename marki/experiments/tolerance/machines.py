@@ -56,7 +56,7 @@ class Machines:
         return self._runs.rows([(one, seeds[:n]) for one, n in self._used.values() if one.digest])
 
     def _point(self, settings: Settings) -> Point:
-        if (name := point_name(settings)) not in self._points:
+        if (name := point_name(settings, {})) not in self._points:
             self._points[name] = self._runs.plan.further_point(name, settings)
         return self._points[name]
 
