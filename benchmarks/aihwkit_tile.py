@@ -1,37 +1,65 @@
-"""Seconds per presentation of aihwkit's C++ tile. presentation.py runs this in aihwkit's Python.
+"""aihwkit's side of presentation.py and soft_bounds.py, which run this in aihwkit's Python.
 
-Each presentation is one forward pass and one update, whose cost grows with the pulses it sends.
-With `always`, the right class's output is corrected every time. With `errors`, only wrong lamps
-are, as by the Rosenblatt rule; those errors come from an untimed first pass.
+Its C++ tile learns by the Rosenblatt rule: a forward pass, then an update of the wrong lamps. The
+errors come from an untimed first pass, so the time is that of the tile alone. It prints JSON.
 """
 
+import json
 import sys
 import time
 
 import numpy as np
 import torch
-from aihwkit.simulator.configs import ConstantStepDevice, SingleRPUConfig
+from aihwkit.simulator import configs
 from aihwkit.simulator.tiles import AnalogTile
 
-torch.set_num_threads(1)
-activity, labels = (array[:20_000] for array in np.load(sys.argv[1]).values())
-rows, wanted = torch.from_numpy(activity).split(1), torch.eye(10)[labels.astype(int)].split(1)
+given = dict(np.load(sys.argv[1]))
 
 
-def new_tile():
-    analog = AnalogTile(10, activity.shape[1], SingleRPUConfig(device=ConstantStepDevice()))
-    analog.set_learning_rate(0.01)  # about 1 % of the weights' range, like marki's first pulses
+def new_tile(outputs, inputs):
+    """The default device with steps of 1 % of the range, or else noiseless soft bounds."""
+    config, rate = configs.SingleRPUConfig(device=configs.ConstantStepDevice()), 0.01
+    if "step" in given:
+        rate = float(given["step"])
+        spreads = ("dw_min_dtod", "dw_min_std", "up_down_dtod", "w_min_dtod", "w_max_dtod")
+        config.device = configs.SoftBoundsDevice(
+            dw_min=rate, w_min=-1, w_max=1, **dict.fromkeys(spreads, 0)
+        )
+        config.update.desired_bl = 1  # one pulse for each correction, which is its quickest
+        config.forward.is_perfect = True
+    analog = AnalogTile(outputs, inputs, config)
+    analog.set_learning_rate(rate)
+    analog.set_weights(torch.zeros(outputs, inputs))
     return analog, analog.tile  # the Python half owns the C++ half's weights
 
 
-(owner, tile), errors = new_tile(), []
-for row, lamps in zip(rows, wanted, strict=True):
-    lit = (tile.forward(row, False) > 0).float()
-    errors.append(-lamps if sys.argv[2] == "always" else lit - lamps)
-    tile.update(row, errors[-1], False)
+def response(drives):
+    """One device's weight after each pulse, from its lower bound."""
+    owner, tile = new_tile(1, 1)
+    owner.set_weights(-torch.ones(1, 1))
+    for drive in drives:
+        tile.update(torch.ones(1, 1), torch.full((1, 1), -float(drive)), False)
+        yield owner.get_weights()[0].item()
 
-(owner, tile), started = new_tile(), time.perf_counter()
-for row, error in zip(rows, errors, strict=True):
-    tile.forward(row, False)
-    tile.update(row, error, False)
-print((time.perf_counter() - started) / len(rows))
+
+def training(activity, labels, order):
+    shape = int(labels.max()) + 1, activity.shape[1]
+    rows, wanted = torch.from_numpy(activity).split(1), torch.eye(shape[0])[labels].split(1)
+    (_owner, tile), lessons = new_tile(*shape), []
+    for slide in order:
+        error = (tile.forward(rows[slide], False) > 0).float() - wanted[slide]
+        tile.update(rows[slide], error, False)
+        lessons.append((rows[slide], error))
+
+    (_owner, tile), started = new_tile(*shape), time.perf_counter()
+    for row, error in lessons:
+        tile.forward(row, False)
+        tile.update(row, error, False)
+    seconds = (time.perf_counter() - started) / len(order)
+    answers = tile.forward(torch.from_numpy(activity), False).argmax(1).numpy()
+    return {"seconds": seconds, "accuracy": np.mean(answers == labels)}
+
+
+torch.set_num_threads(1)
+found = training(given["activity"], given["labels"].astype(int), given["order"])
+print(json.dumps(found | {"response": list(response(given.get("drives", [])))}))

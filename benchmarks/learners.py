@@ -6,12 +6,11 @@ The time is CPU time of building and training; compilation is left out.
 """
 
 import argparse
-import os
 import time
 import warnings
-from pathlib import Path
 
 import numpy as np
+from presentation import CROSSBAR, SETS, as_floats, examples_of
 from sklearn import linear_model
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
@@ -27,23 +26,9 @@ from marki.settings.learners import (
     PerceptronSettings,
 )
 from marki.settings.loading import load_scenario
-from marki.training.building import build_parts, stimuli_for
-from marki.training.software import look
-from marki.training.trainer import Trainer
 
 CODE = one_per_class(10)
 EPOCHS = 5
-
-
-def activity(mnist):
-    scenario = load_scenario({"data": {"train": mnist}, "machine": {"preset": "crossbar"}})
-    stimuli = stimuli_for(scenario)
-    trainer = Trainer(scenario, stimuli, build_parts(scenario, stimuli))
-    return [look(trainer, s.light, s.labels, None).examples for s in (stimuli.train, stimuli.test)]
-
-
-def as_floats(examples):
-    return np.unpackbits(examples.rows, axis=1, bitorder="little").astype(np.float32)
 
 
 def contests(train):
@@ -96,9 +81,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3, help="best time, mean accuracy")
     repeats = parser.parse_args().repeats
-    if "MARKI_DATA" not in os.environ:
-        parser.error("set MARKI_DATA to the folder that holds mnist/")
-    train, test = activity(Path(os.environ["MARKI_DATA"], "mnist"))
+    scenario = load_scenario({"data": SETS["mnist"]}, CROSSBAR)
+    train, test = examples_of(scenario), examples_of(scenario, "test")
     warnings.simplefilter("ignore", ConvergenceWarning)
     print(
         f"{'us per presentation, accuracy':30} {'marki':>15} {'scikit-learn':>17}   ratio  target"

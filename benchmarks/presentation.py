@@ -9,6 +9,7 @@ handed the crossbar's A-unit activity ready made. All use one thread, for five e
 """
 
 import argparse
+import json
 import os
 import subprocess
 import tempfile
@@ -63,11 +64,23 @@ def fitting(learner, epochs, *data):
     return (time.perf_counter() - started) / epochs / len(data[0])
 
 
-def aihwkit(python, *train):
+def examples_of(scenario, tray="train"):
+    """The A-units' activity for each slide, as the software learners take it."""
+    stimuli = stimuli_for(scenario)
+    untrained = Trainer(scenario, stimuli, build_parts(scenario, stimuli)).simulation
+    return seen_by(untrained, getattr(stimuli, tray), raw=False).examples
+
+
+def as_floats(examples):
+    return np.unpackbits(examples.rows, axis=1, bitorder="little").astype(np.float32)
+
+
+def aihwkit(python, examples, **more):
     with tempfile.TemporaryDirectory() as folder:
-        np.savez(file := Path(folder, "features.npz"), *train)
+        file = Path(folder, "given.npz")
+        np.savez(file, activity=as_floats(examples), labels=examples.labels, **more)
         script = Path(__file__).with_name("aihwkit_tile.py")
-        return float(subprocess.check_output([python, script, file, "errors"]))
+        return json.loads(subprocess.check_output([python, script, file]))
 
 
 def main():
@@ -80,16 +93,14 @@ def main():
     epochs = max(5, 300_000 // len(stimuli.train))
     base = load_scenario(base, {"training": {"epochs": epochs, "stop_when_clean": False}})
 
-    crossbar = load_scenario(base, CROSSBAR)
-    untrained = Trainer(crossbar, stimuli, build_parts(crossbar, stimuli)).simulation
-    examples = seen_by(untrained, stimuli.train, raw=False).examples
-    features = np.unpackbits(examples.rows, axis=1, bitorder="little").astype(np.float32)
+    features = as_floats(examples := examples_of(load_scenario(base, CROSSBAR)))
     peer = partial(Perceptron, max_iter=epochs, tol=None)
     rows = {
         "scikit-learn Perceptron": (partial(fitting, peer, epochs, features, examples.labels), None)
     }
     if options.aihwkit:
-        rows["aihwkit"] = partial(aihwkit, options.aihwkit, features, examples.labels), None
+        order = np.random.default_rng(0).integers(len(examples), size=60_000)
+        rows["aihwkit"] = lambda: aihwkit(options.aihwkit, examples, order=order)["seconds"], None
     for name, (settings, target) in MACHINES.items():
         if options.only in name:
             scenario = load_scenario(base, settings)

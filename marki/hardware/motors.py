@@ -87,12 +87,11 @@ def turn(motors: Motors, pots: Potentiometers, now_us: int) -> None:
     after_uv = travel(down, after_us), travel(up, after_us)
     for place, pot in enumerate(running):
         drive, gain = motors.drive[place], motors.gain[pot]
+        from_uv, to_uv = _by_direction(before_uv, drive), _by_direction(after_uv, drive)
         if len(motors.pace):
-            gain, angle = motors.pace[place], motors.angle[place]
-            before_uv = travel(down, before_us, angle), travel(up, before_us, angle)
-            after_uv = travel(down, after_us, angle), travel(up, after_us, angle)
-        step_uv = np.rint(gain * (drive * _by_direction(after_uv, drive)))
-        step_uv -= np.rint(gain * (drive * _by_direction(before_uv, drive)))
+            gain, angle, curve = motors.pace[place], motors.angle[place], up if drive > 0 else down
+            from_uv, to_uv = travel(curve, before_us, angle), travel(curve, after_us, angle)
+        step_uv = np.rint(gain * (drive * to_uv)) - np.rint(gain * (drive * from_uv))
         motor_uv = motors.slack_uv[pot] + (0.0 if pots.seized[pot] else step_uv)
         slack_uv = motors.slack_uv[pot] = _within(motor_uv, half_uv)
         pots.shaft_uv[pot] = _within(pots.shaft_uv[pot] + motor_uv - slack_uv, stop_uv)
