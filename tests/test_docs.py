@@ -71,6 +71,13 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_source_files_that_are_named_exist(page):
+    sources = [path.as_posix() for path in ROOT.glob("[!.]*/**/*.py")]
+    for name in re.findall(r"[` ]([\w/]+\.py)[` ]", page.read_text(encoding="utf-8")):
+        assert any(source.endswith(f"/{name}") for source in sources), name
+
+
 def test_the_settings_page_is_current():
     page = runpy.run_path(ROOT / "docs/settings.py")["page"]()
     assert (ROOT / "docs/settings.md").read_text(encoding="utf-8") == page, "run: make manual"
