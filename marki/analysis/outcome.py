@@ -5,11 +5,11 @@ It is all worked out from the run folder, so a run of any format has it.
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
-from marki.analysis.finishing import stored_trainer
+from marki.analysis.epochs import stored_tallies
 from marki.common.arrays import Bools, Floats, Ints
 from marki.hardware.journal import FAULTS, Entry
 from marki.records.folder import RunFolder
@@ -37,9 +37,25 @@ class FaultCost(NamedTuple):
 class Outcome:
     folder: RunFolder
 
+    @classmethod
+    def in_hand(cls, trainer: Trainer, folder: RunFolder, summary: dict[str, Any]) -> Self:
+        """Of a run that lacks only its summary.json, without reading back what is in memory."""
+        outcome = cls(RunFolder(folder.path))
+        vars(outcome.folder).update(stimuli=trainer.stimuli, summary=summary)
+        vars(outcome).update(trainer=trainer)
+        return outcome
+
     @cached_property
     def trainer(self) -> Trainer:
-        return stored_trainer(self.folder)
+        """As the run left it."""
+        folder = self.folder
+        needs, journal = (folder.scenario, folder.stimuli, folder.parts), folder.journal
+        with folder.state() as stored:
+            trainer = Trainer(*needs, stored=stored, journal=journal)
+        if "epochs" not in stored:
+            trainer.epochs, trainer.wall_s = stored_tallies(folder), folder.summary["train_wall_s"]
+            trainer.has_ended = trainer.finished
+        return trainer
 
     @property
     def scored(self) -> Literal["test", "train"]:

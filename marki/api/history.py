@@ -9,8 +9,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from marki.analysis.epochs import learning_curve, stored_tallies
 from marki.analysis.explanation import Explanation, explain
-from marki.analysis.finishing import conclude, learning_curve, stored_tallies
+from marki.analysis.finishing import conclude
 from marki.analysis.replay import replay
 from marki.analysis.spans import ready_for
 from marki.api.live_recorder import LiveRecorder

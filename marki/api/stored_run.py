@@ -8,6 +8,7 @@ import numpy as np
 
 from marki import limits
 from marki.analysis import spans
+from marki.analysis.conclusion import conclusion
 from marki.analysis.diagnosis import Finding as Finding
 from marki.analysis.explanation import Explanation, explain, read_again
 from marki.analysis.outcome import Outcome
@@ -24,7 +25,6 @@ from marki.records.netlist import write_netlist
 from marki.records.trace import Units
 from marki.training.scoring import look, unpacked
 from marki.views.notebook import NamedExplanation
-from marki.views.run_words import conclusion
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -61,7 +61,7 @@ class Run(Classifier):
 
     @property
     def conclusion(self) -> str:
-        """What the run found, in sentences. If it had faults, it is trained again without them."""
+        """What the run found, in sentences."""
         return " ".join(conclusion(self.outcome))
 
     @property

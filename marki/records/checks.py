@@ -89,6 +89,7 @@ class Summary(Document):
     potentiometers: Count
     journal_entries_not_reached: Count
     weights_sha256: str
+    conclusion: str = ""
     diagnosis: list[_Finding]
 
 

@@ -5,8 +5,9 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
+from marki.analysis.conclusion import conclusion
 from marki.analysis.diagnosis import Finding
-from marki.analysis.finishing import learning_curve as epoch_rows
+from marki.analysis.epochs import learning_curve as epoch_rows
 from marki.analysis.outcome import Outcome
 from marki.common.arrays import Floats
 from marki.hardware.parts import Parts
@@ -18,7 +19,6 @@ from marki.views.learning import draw_learning
 from marki.views.notebook import fragment
 from marki.views.pages import render_page
 from marki.views.report_pictures import ReportPictures
-from marki.views.run_words import conclusion
 from marki.views.style import Plot, house_style, new_figure
 from marki.views.timeline import evenly
 from marki.views.weights import PANELS, draw_weights

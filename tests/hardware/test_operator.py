@@ -26,6 +26,12 @@ def test_spontaneous_training_reinforces_whatever_the_lamps_show():
         assert np.array_equal(tape.drive, np.sign(tape.meter_v))
 
 
+def test_a_meter_at_zero_is_a_dark_lamp_to_spontaneous_training():
+    _, tapes = trained({"training.procedure": "spontaneous", "machine.ideal": True})
+    assert not tapes[0].meter_v[0].any()
+    assert (tapes[0].drive[0] == -1).all()
+
+
 def test_a_meter_that_is_barely_right_is_corrected():
     _, tapes = trained({"training.margin_v": 2.0})
     meter_v, correction, slide = (

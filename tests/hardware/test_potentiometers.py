@@ -42,6 +42,7 @@ def after_pulses(settings, *pulses_ms):
         ({"wire_wound": True, "wire_turns": 150}, [100] * 6, 4),  # small steps still add up
         ({"end_stops": True}, [30_000, -500], 147),
         ({"wiper_loading": True, "summing_kohm": 10}, [12_500], 75 / (1 + 0.75 * 0.25)),
+        ({"wiper_loading": True, "summing_kohm": 10}, [50_000], 300),  # no stop, and off the track
         ({"decay_per_s": 0.1}, [500], 3 * np.exp(-0.1)),
     ],
 )
@@ -162,3 +163,20 @@ def test_ageing_shrinks_each_weight_by_its_own_power_after_training():
     trainer.train()
     powers = np.log(before_v / trainer.simulation.weights_v) / np.log(1 + 1e6)
     assert (powers.mean(), powers.std()) == pytest.approx((0.05, 0.02), rel=0.08)
+
+
+def test_ageing_lets_no_weight_grow_and_leaves_a_seized_shaft():
+    ageing = {"ageing_s": 1e3, "drift_exponent": 0.01, "drift_spread": 0.5}
+    seizure = {"kind": "seized-motor", "units": list(range(100))}
+    start = {"start": "random", "start_spread": 1, "epochs": 1, "pulse_ms": 0.001}
+    trainer = trainer_for(
+        speckles(2, 20),
+        PERFECT | {"training": start, "potentiometers": ageing, "faults": [seizure]},
+    )
+    list(trainer.tapes())
+    before_v = trainer.simulation.weights_v
+    trainer.train()
+    kept = trainer.simulation.weights_v / before_v
+    assert (kept[:100] == 1).all()
+    assert kept.max() == 1
+    assert (kept[100:] < 1).mean() == pytest.approx(0.5, abs=0.1)

@@ -48,7 +48,7 @@ def test_json_and_files_and_the_command_that_reruns_a_row(monkeypatch):
     assert title in unescape(page)
     rerun = unescape(re.search(r"<code>marki (run .*?)</code>", page)[1])
     alone = json.loads(command(f"{rerun} --json --no-report").stdout)
-    assert alone.keys() - {"diagnosis"} <= rows[-1].keys()
+    assert alone.keys() - {"conclusion", "diagnosis"} <= rows[-1].keys()
     assert alone["weights_sha256"] == rows[-1]["weights_sha256"]
 
 

@@ -52,7 +52,7 @@ def sheet(path):
 def assert_reruns_alone(result):
     for row in result.rows:
         alone = marki.run(result.scenario, row["settings"] | {"seed": row["seed"]}).summary
-        del alone["diagnosis"]
+        del alone["conclusion"], alone["diagnosis"]
         assert results([alone]) == results([{key: row[key] for key in alone}])
 
 

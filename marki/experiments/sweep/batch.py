@@ -123,7 +123,7 @@ def _run(scenario: Scenario, stimuli: Stimuli, batch: Batch, out: Path) -> Outco
         train_on_record(trainer := Trainer(scenario, stimuli, parts), folder)
         summary, learners_own = conclude(trainer), {}
     folder.write_json("summary.json", summary)
-    del summary["diagnosis"]  # it stays in the folder, so that rows are alike with and without one
+    del summary["conclusion"], summary["diagnosis"]  # rows are alike with and without a folder
     files = folder.files() if batch.keep_runs else None
     return Outcome(scenario.seed, summary | learners_own | own, files=files)
 

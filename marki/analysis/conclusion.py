@@ -13,7 +13,9 @@ _STANDARD_ERRORS = 2
 
 
 def conclusion(outcome: Outcome) -> list[str]:
-    """The chief finding first."""
+    """The chief finding first. Format 1 does not store it."""
+    if stored := outcome.folder.summary.get("conclusion"):
+        return str(stored).splitlines()
     return [*_accuracy(outcome), *_faults(outcome), *_classes(outcome), *_training(outcome)]
 
 
