@@ -34,6 +34,7 @@ class Seat:
         console.progress = self._note_progress
 
     async def look(self, view: Callable[[Console], T]) -> T:
+        await self._workers.turn()
         async with self._locked():
             with self.page_time.spending():
                 return view(self.console)
@@ -87,16 +88,13 @@ class Seat:
     async def _run_machine(self) -> None:
         console = self.console
         while console.pace.goal != "stop":
-            await self._workers.in_turn(self._advance)
-            hurried = console.pace.behind and not self.lock.locked()
-            rest_s = 0 if hurried else console.role.caps.frame_s
+            await self._workers.turn()
+            if free := not self.lock.locked():
+                with self._machine_time.spending():
+                    console.advance()
+            rest_s = 0 if free and console.pace.behind else console.role.caps.frame_s
             if rest_s := max(rest_s, self._machine_time.wait_s):
                 await asyncio.sleep(rest_s)
-
-    def _advance(self) -> None:
-        if not (self.lock.locked() or self._closed):
-            with self._machine_time.spending():
-                self.console.advance()
 
     async def _work_for_desk(self) -> None:
         def charged(job: Callable[[], None]) -> None:

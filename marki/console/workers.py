@@ -1,11 +1,11 @@
 """How all seats share the processor.
 
-Quick work is done in the event loop's own thread: views, most controls, and the machines' slices
-of time. Slow work goes to a queue. Each has one thread, so that the loop keeps most of a core.
+Quick work is done in the event loop's own thread. A control is worked at once, while frames and
+the machines' slices of time take turns; so in a crowd it is those that slow down. Slow work goes
+to a queue. Each has one thread, so that the loop keeps most of a core.
 """
 
 import asyncio
-import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -17,35 +17,30 @@ Queue = Literal["record", "files", "desk"]
 """Work on a machine's record is seldom slow, so it does not wait behind that on files."""
 
 _UPLOADS_AT_ONCE = 4
-_LONGEST_ROUND_S = 0.02
+_TURNS_IN_A_ROUND = 4
 
 
 class Workers:
     def __init__(self) -> None:
         self.uploads = asyncio.Semaphore(_UPLOADS_AT_ONCE)
         self._queues = {name: ThreadPoolExecutor(1, name) for name in get_args(Queue)}
-        self._slices: deque[tuple[Callable[[], None], asyncio.Event]] = deque()
+        self._waiting: deque[asyncio.Event] = deque()
 
     async def run(self, queue: Queue, job: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._queues[queue], job)
 
-    async def in_turn(self, one_slice: Callable[[], None]) -> None:
-        self._slices.append((one_slice, done := asyncio.Event()))
-        if len(self._slices) == 1:
-            asyncio.get_running_loop().call_soon(self._give_turns, time.monotonic())
-        await done.wait()
+    async def turn(self) -> None:
+        """Wait for it. A few are given in each round of the loop, so that a round is short."""
+        self._waiting.append(given := asyncio.Event())
+        if len(self._waiting) == 1:
+            asyncio.get_running_loop().call_soon(self._give_turns)
+        await given.wait()
 
-    def _give_turns(self, since_s: float) -> None:
-        """One slice to a round of the loop; if requests crowd in, for half as long as they took."""
-        now_s = time.monotonic()
-        until_s = now_s + min((now_s - since_s) / 2, _LONGEST_ROUND_S)
-        while self._slices:
-            one_slice, done = self._slices.popleft()
-            one_slice()
-            done.set()
-            if self._slices and (now_s := time.monotonic()) >= until_s:
-                asyncio.get_running_loop().call_soon(self._give_turns, now_s)
-                return
+    def _give_turns(self) -> None:
+        for _ in range(min(len(self._waiting), _TURNS_IN_A_ROUND)):
+            self._waiting.popleft().set()
+        if self._waiting:
+            asyncio.get_running_loop().call_soon(self._give_turns)
 
     def close(self) -> None:
         for queue in self._queues.values():
