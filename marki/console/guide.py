@@ -142,7 +142,7 @@ class _Guide:
     def after_lesson(self, lessons: int) -> Advice:
         if self.console.refiles:
             found = self.next_figure("Next", "Now", f"a figure for {self.forced}")
-            aside = f"If this one was {self.forced} too, press Refile."
+            aside = "If you meant that lamp for this one, press Refile."
             return found._replace(sentence=f"{found.sentence} {aside}")
         if self.answer != self.console.filed_as:
             still = f"It still says {self.says}"

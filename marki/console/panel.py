@@ -11,6 +11,7 @@ from PIL import Image
 from marki.api.build import Snapshot, brightness_at
 from marki.common.arrays import Array, Ints
 from marki.common.random_streams import stream
+from marki.common.wording import counted
 from marki.console.console import Console, Mode
 from marki.console.guide import advice
 from marki.console.tray import Tray
@@ -32,7 +33,7 @@ def layout(console: Console) -> dict[str, Any]:
         "frame_ms": 1000 * console.role.caps.frame_s,
         "upload_bytes": console.role.caps.upload_bytes,
         "title": scenario.title,
-        "notes": scenario.notes,
+        "about": _about(console),
         "side": board.side,
         "a_units": len(board.threshold),
         "r_units": tray.words.shape[1],
@@ -60,6 +61,21 @@ def layout(console: Console) -> dict[str, Any]:
             for place, word in enumerate(sorted(tray.taught))
         ],
     }
+
+
+def _about(console: Console) -> list[str]:
+    """What the panel does with this machine, and the notes, which may be about another command."""
+    tray, notes = console.session.tray, console.session.scenario.notes
+    paragraphs = []
+    if tray.is_table:
+        paragraphs.append(
+            f"Here the Mark I learns {counted(len(tray), 'row')} of a table. Each column sets the"
+            " length of a bar on the stimulus switches. Press a slide in the tray to show its row,"
+            " or Run to teach them all."
+        )
+    if "marki compare" in notes:
+        notes = f"At the command line, with other learners than this panel's: {notes}"
+    return [*paragraphs, notes] if notes else paragraphs
 
 
 @functools.lru_cache(32)

@@ -36,6 +36,7 @@ from marki.settings.catalogue import catalogue
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 _LOOK_IN_S = 0.25
+_PATIENCE_S = 0.3  # before the page is told that its seat is busy, and with what
 _CONTROL_BYTES = 100_000
 _REQUEST_S = limits.STUDENT_TIME_PERCENT / 100 / limits.STUDENT_REQUESTS_PER_S  # its least cost
 _ADMISSION_S = 0.05
@@ -93,11 +94,11 @@ def _page(seat_of: Callable[[Request], Seat], *more: BaseRoute) -> Router:
         return respond
 
     async def news(request: Request) -> Response:
-        if (seat := seat_of(request)).lock.locked() and await seat.is_busy():
+        seat, stamps = seat_of(request), dict(request.query_params)
+        try:
+            return await seat.look(lambda one: JSONResponse(_news(one, stamps)), _PATIENCE_S)
+        except TimeoutError:
             return JSONResponse({"meanwhile": seat.meanwhile})
-        return await seat.look(
-            lambda console: JSONResponse(_news(console, dict(request.query_params)))
-        )
 
     async def slides(request: Request) -> Response:
         where = request.path_params["word"], request.path_params["skipped"]

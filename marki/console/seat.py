@@ -18,8 +18,6 @@ from marki.errors import MarkiError
 
 T = TypeVar("T")
 
-_PATIENCE_S = 0.3  # before a view says that the seat is busy, and with what
-
 
 class Seat:
     def __init__(self, console: Console, workers: Workers) -> None:
@@ -33,18 +31,12 @@ class Seat:
         self._closed = False
         console.progress = self._note_progress
 
-    async def look(self, view: Callable[[Console], T]) -> T:
+    async def look(self, view: Callable[[Console], T], patience_s: float | None = None) -> T:
+        """Raises TimeoutError if a slow control keeps the console for longer than that."""
         await self._workers.turn()
-        async with self._locked():
+        async with asyncio.timeout(patience_s), self._locked():
             with self.page_time.spending():
                 return view(self.console)
-
-    async def is_busy(self) -> bool:
-        """With a slow control, and for more than a moment."""
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_PATIENCE_S), self.lock:
-                return False
-        return True
 
     async def work(self, name: str, body: Callable[[], Awaitable[bytes]]) -> Reply:
         control = CONTROLS[name]

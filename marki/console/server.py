@@ -13,7 +13,7 @@ import psutil
 import uvicorn
 from starlette.applications import Starlette
 
-from marki.console import panel
+from marki.console import charts, panel
 from marki.console.console import Console
 from marki.console.controls import operate
 from marki.console.roles import Role
@@ -69,10 +69,19 @@ def open_browser(link: str) -> None:
 
 
 def warm_up() -> None:
-    """Load the compiled code now, or compile it, so that a visitor's first stroke need not wait."""
-    console = Console(role=Role.VISITOR)
-    operate(console, "draw", {"strokes": [[(100, 100), (900, 900)]]})
-    panel.frame(console)
+    """Compile or load the machine's code now. Later, that would hold up every seat at once."""
+    with contextlib.closing(Console(role=Role.VISITOR)) as console:
+        for word, end in enumerate([(900, 900), (900, 100)]):
+            operate(console, "draw", {"strokes": [[(100, 100), end]]})
+            panel.frame(console)
+            operate(console, "force", {"word": word})
+            operate(console, "reinforce", {})
+            console.pace.halt()
+        operate(console, "step", {"by": "event"})
+        operate(console, "damage", {"kind": "pulled-lead", "share": 0.1})
+        operate(console, "dim", {"brightness": 0.5})
+        panel.frame(console)
+        charts.charts(console)
     gc.freeze()  # or each full collection would hold up the controls to walk through numba
 
 

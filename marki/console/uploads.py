@@ -23,6 +23,7 @@ from marki.console.roles import Caps
 from marki.errors import MarkiError
 from marki.settings.loading import Overrides, scenario_for_data
 from marki.stimuli import Recipe, decode_picture, is_blank
+from marki.stimuli.archives import Unpacked
 from marki.stimuli.camera import figure_slides
 from marki.stimuli.loading import prepare_with_pages
 from marki.stimuli.page import Page
@@ -119,12 +120,14 @@ def are_weights(files: list[Upload]) -> bool:
 
 @contextlib.contextmanager
 def on_disk(file: Upload) -> Iterator[Path]:
-    with _written({"upload.csv": file.data}, {"upload.csv": file.name}) as folder:
-        yield folder / "upload.csv"
+    with _written({"upload": file.data}, {"upload": file.name}) as folder:
+        yield folder / "upload"
 
 
 def run_in(files: list[Upload]) -> Run | None:
-    """The saved run, if that is what these files are."""
+    """The saved run, if that is what these files are, loose or zipped as the page gives it."""
+    if len(files) == 1 and files[0].name.lower().endswith(".zip"):
+        files = _run_unzipped(files[0])
     folders = sorted({one.folder for one in files if one.name == "run.json"})
     if len(folders) > 1:
         raise MarkiError(f"There are {len(folders)} runs in that. Open one: {some(folders)}.")
@@ -133,6 +136,14 @@ def run_in(files: list[Upload]) -> Run | None:
     inside = [one for one in files if one.safe_path.is_relative_to(folders[0])]
     contents = {str(one.safe_path.relative_to(folders[0])): one.data for one in inside}
     return run_of_files(contents, folders[0] or "That")
+
+
+def _run_unzipped(file: Upload) -> list[Upload]:
+    with on_disk(file) as path:
+        unpacked = Unpacked(path)
+    paths = unpacked.folder.rglob("*") if any(unpacked.folder.rglob("run.json")) else ()
+    names = {one.relative_to(unpacked.folder).as_posix(): one for one in paths if one.is_file()}
+    return [Upload.model_construct(path=name, data=one.read_bytes()) for name, one in names.items()]
 
 
 def plan_for(files: list[Upload], overrides: Overrides, progress: Progress) -> MachinePlan:

@@ -18,7 +18,7 @@ from marki.console.console import Console
 from marki.console.controls import operate
 from marki.console.routes import application
 from marki.console.saving import RunStore
-from marki.console.server import listen, server_for
+from marki.console.server import listen, server_for, warm_up
 from marki.records.store import Store
 
 
@@ -143,8 +143,13 @@ def disk(monkeypatch):
     return Disk
 
 
+@pytest.fixture(scope="session")
+def compiled():
+    warm_up()
+
+
 @pytest.fixture
-def serve():
+def serve(compiled):
     """Serve a room on a free port of loopback, and return a client at the link that it prints."""
 
     @contextlib.contextmanager

@@ -28,10 +28,14 @@ class Browser(httpx.Client):
     def __init__(self, link):
         super().__init__(base_url=link, trust_env=False, verify=False, timeout=120)
 
-    def work(self, control, **arguments):
-        while (reply := self.post(f"control/{control}", json=arguments)).status_code == 429:
+    def request(self, *arguments, **options):
+        """Like the page, it asks again if it is put off."""
+        while (reply := super().request(*arguments, **options)).status_code == 429:
             time.sleep(0.05)
         return reply
+
+    def work(self, control, **arguments):
+        return self.post(f"control/{control}", json=arguments)
 
     def told(self, part):
         return self.get(f"panel?{part}").json()[part]
@@ -143,7 +147,7 @@ def test_a_students_download_is_a_run_that_names_no_folder_of_the_server(student
         ("run", {}),
     ):
         browser.work(control, **arguments)
-    until(lambda: browser.told("frame")["resting"] or time.sleep(0.05))
+    until(lambda: browser.told("frame")["resting"])
     archive = zipfile.ZipFile(io.BytesIO(browser.work("download").content))
     assert not any(str(ASSETS).encode() in archive.read(name) for name in archive.namelist())
     archive.extractall(tmp_path / "home")
@@ -168,8 +172,9 @@ def test_machines_are_capped_and_idle_or_dismissed_ones_are_dropped(
 
 def test_a_student_who_asks_too_much_is_put_off_alone(student, room, png, monkeypatch):
     eager, other = student(), student()
-    room.students[eager.cookies["seat"]].seat.page_time.spend(60)
-    assert [one.get("panel").status_code for one in (eager, other)] == [429, 200]
+    room.students[eager.cookies["seat"]].seat.page_time.spend(600)
+    asked = [one.send(one.build_request("GET", "panel")) for one in (eager, other)]
+    assert [one.status_code for one in asked] == [429, 200]
 
     picture = {"path": "a.png", "data": base64.b64encode(png(["ring"])).decode()}
     assert "up to 50 pictures" in other.work("upload", files=[picture] * 51).json()["message"]

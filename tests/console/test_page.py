@@ -22,12 +22,16 @@ FLAWS = """() => {
   const shown = [...document.querySelectorAll("body *")].filter((one) => one.checkVisibility());
   const box = (one) => (one.closest("label") ?? one).getBoundingClientRect();
   const hasText = (one) => [...one.childNodes].some((node) => node.data?.trim());
+  const atFoot = ({ x, width, bottom }) => document.elementFromPoint(x + width / 2, bottom - 4);
   const flaws = {
     "small text": (one) => hasText(one) && parseFloat(getComputedStyle(one).fontSize) < 12,
     "small target": (one) =>
       one.matches("button, a, input, select") && Math.min(box(one).width, box(one).height) < 44,
     "out of sight": (one) =>
       one.matches("#pad, #answer, #reinforce, #undo, .lamp") && box(one).bottom > innerHeight,
+    covered: (one) =>
+      one.matches("#pad, #reinforce, :not([inert]) > .lamp") && !one.contains(atFoot(box(one))),
+    "cut off": (one) => one.id === "leads" && one.scrollHeight > one.clientHeight + 8,
     "small slate": (one) =>
       one.id === "pad" && box(one).width < (innerWidth < innerHeight ? innerWidth / 2 : 260),
     "too wide": (one) => one.matches("main, header") && document.body.scrollWidth > innerWidth,

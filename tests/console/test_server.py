@@ -112,6 +112,7 @@ def test_a_bad_upload_is_named_and_leaves_no_file(client, png, tmp_path, monkeyp
         ({"cut.png": ring[:90]}, "Cannot read cut.png"),
         ({"ring.png": ring, "empty.png": b""}, "Cannot read empty.png"),
         ({"set/o/1.png": ring, "set/x/2.png": b"text"}, "2.png"),
+        ({"cut.zip": b"PK"}, "Cannot unpack cut.zip"),
         ({"notes.txt": b"a letter"}, "notes.txt"),
         ({"../outside.png": ring, "set/o/1.png": ring}, "cannot use"),
         ({"mine/run.json": b"{}"}, "mine/run.json is damaged"),
@@ -175,7 +176,7 @@ def test_folders_and_tables_give_a_new_machine_and_a_doubt_is_asked_about(client
     assert classes(client) == {"a": 6, "b": 6}
 
 
-def test_a_downloaded_run_opens_again_as_a_folder(client, figure):
+def test_a_downloaded_run_opens_again_zipped_or_as_a_folder(client, figure):
     for name, arguments in (
         ("name", {"word": 5, "name": "still to come"}),
         ("draw", {"strokes": figure("ring")}),
@@ -183,26 +184,31 @@ def test_a_downloaded_run_opens_again_as_a_folder(client, figure):
         ("reinforce", {}),
     ):
         client.post(f"control/{name}", json=arguments)
-    archive = zipfile.ZipFile(io.BytesIO(client.post("control/download", json={}).content))
+    archive = zipfile.ZipFile(
+        io.BytesIO(zipped := client.post("control/download", json={}).content)
+    )
     before = told(client, "layout"), told(client, "frame")["weights_sha256"]
-    client.post("control/blank", json={}).raise_for_status()
-    upload(client, {name: archive.read(name) for name in archive.namelist() if name[-1] != "/"})
-    assert (told(client, "layout"), told(client, "frame")["weights_sha256"]) == before
+    folder = {name: archive.read(name) for name in archive.namelist() if name[-1] != "/"}
+    for files in (folder, {"mine (1).ZIP": zipped}):
+        client.post("control/blank", json={}).raise_for_status()
+        upload(client, files)
+        assert (told(client, "layout"), told(client, "frame")["weights_sha256"]) == before
 
 
 def test_a_long_load_says_how_far_it_is(client, monkeypatch):
-    released = threading.Event()
+    begun, released = threading.Event(), threading.Event()
 
     def slowly(source, overrides, progress):
         progress("Making slides", 500, 2000)
+        begun.set()
         released.wait(60)
         return plan_from(source)
 
     monkeypatch.setattr("marki.console.machines.plan_from", slowly)
     loading = threading.Thread(target=lambda: client.post("control/scenario", json={"name": "xor"}))
     loading.start()
-    while "meanwhile" not in (news := client.get("panel?frame").json()):
-        pass
+    assert begun.wait(60)
+    news = client.get("panel?frame").json()
     released.set()
     loading.join()
     assert news == {"meanwhile": "Making slides: 500 of 2,000"}

@@ -80,4 +80,6 @@ def among(number: int, count: int, what: str) -> int:
 def require_saved(console: Console, discard: bool) -> None:
     """Before another machine takes this one's place."""
     if console.session.unsaved and not discard and console.role > Role.VISITOR:
-        raise UnsavedError("What this machine has learnt is not saved. Leave it all the same?")
+        raise UnsavedError(
+            "What this machine has learnt is not saved. Discard it for another machine?"
+        )

@@ -86,8 +86,7 @@ def file(console: Console, /, names: list[Name]) -> str | None:
         console.pace.halt()
         with console.undoable("filing"):
             console.session.change_tray(tray)
-            console.clear_stand()
-        console.forced = None
+        console.stand = console.forced = None
     console.piles = ()
     return None if tray is old else f"Filed {counted(len(tray) - len(old), 'slide')}."
 

@@ -85,7 +85,7 @@ async function callRoll() {
 
 async function watchClass() {
   const link = new URL("..", location.href);
-  write($("class-link"), link.href);
+  $("class-link").append(element("span", {}, link.origin), element("span", {}, link.pathname));
   write(
     $("class-hint"),
     ["127.0.0.1", "localhost", "[::1]"].includes(link.hostname) ? ONLY_HERE : "",

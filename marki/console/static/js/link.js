@@ -67,7 +67,7 @@ export async function view(path) {
 export async function control(name, values = {}) {
   const reply = await enqueue({ name, values });
   if (reply.status !== UNSAVED) return reply;
-  const agreed = await ask("Not saved", [element("p", {}, reply.message)], "Leave it");
+  const agreed = await ask("Not saved", [element("p", {}, reply.message)], "Discard it");
   return agreed ? control(name, { ...values, discard: true }) : reply;
 }
 
@@ -90,8 +90,7 @@ async function sendAll() {
   for (let order; (order = waiting[0]); waiting.shift()) {
     order.sent = true;
     const reply = await send(order).catch(() => ({ message: NO_ANSWER }));
-    const silent = order.name === "touch" || reply.status === UNSAVED;
-    if (!silent) notify(reply.message, !reply.ok);
+    if (order.name !== "touch") notify(reply.status === UNSAVED ? "" : reply.message, !reply.ok);
     ended++;
     dispatchEvent(new Event("controlled"));
     order.resolve(reply);

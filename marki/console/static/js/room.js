@@ -1,6 +1,6 @@
 // What concerns the whole page: who stands at it, with what, and whether it may be changed.
 
-import { $, all, set, write } from "./dom.js";
+import { $, all, element, set, write } from "./dom.js";
 import "./fingers.js";
 import { control, now } from "./link.js";
 
@@ -34,11 +34,11 @@ addEventListener("pointerdown", notePointer, { capture: true });
 addEventListener("pointermove", notePointer);
 addEventListener("contextmenu", (event) => isKiosk() && event.preventDefault());
 
-export function layout({ role, title, notes, table }) {
+export function layout({ role, title, about, table }) {
   set(document.body.dataset, { role });
   document.body.classList.toggle("table", table);
   write($("title"), title);
-  write($("notes"), notes);
+  $("notes").replaceChildren(...about.map((text) => element("p", {}, text)));
 }
 
 export function frame({ mode, demonstrating, weights_sha256 }) {
