@@ -7,10 +7,8 @@ import shutil
 import tomllib
 from pathlib import Path
 
-import nbformat
 import pytest
 from click.testing import CliRunner
-from nbclient import NotebookClient
 
 from marki.cli import main
 from marki.common.bundled import ASSETS
@@ -84,8 +82,9 @@ def test_the_settings_page_is_current():
 
 
 def test_the_notebook_goes_from_bench_data_to_a_table_and_a_figure(tmp_path):
+    nbformat, nbclient = pytest.importorskip("nbformat"), pytest.importorskip("nbclient")
     notebook = nbformat.read(ROOT / "examples/own-device.ipynb", as_version=4)
-    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    nbclient.NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     shown = [
         output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ())
     ]
