@@ -116,6 +116,20 @@ def test_a_fault_comes_and_is_repaired(fault, level, during):
     assert firing(greys(*[level] * 4), settings).tolist() == [sound, during, during, sound]
 
 
+def test_a_switch_is_on_from_half_light():
+    assert firing(greys(127, 128, framing="switches"), {})[:, 0].tolist() == [0, 1]
+
+
+def test_a_stuck_on_cell_closes_the_least_sensitive_relay():
+    settings = {"faults": [{"kind": "stuck-on-photocell", "units": [2]}], "s_units.threshold": 0.95}
+    assert firing(greys(0), settings).tolist() == [[0, 0, 1, 0]]
+
+
+def test_a_relay_that_is_stuck_both_ways_is_off():
+    faults = [{"kind": "stuck-relay", "units": [3], "stuck": way} for way in ("off", "on")]
+    assert firing(greys(0, 255), {"faults": faults})[:, 3].tolist() == [0, 0]
+
+
 def test_overlapping_faults_last_until_both_are_repaired():
     dead = {"kind": "dead-photocell", "units": [0], "for_s": 1.0}
     settings = {"faults": [dead | {"at_s": 0.1}, dead | {"at_s": 0.6}]}
