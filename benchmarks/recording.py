@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-MNIST = Path(os.environ["MARKI_DATA"]) / "mnist"
+MNIST = Path(os.environ["MARKI_DATA"], "mnist").resolve()
 TRAIN_MNIST = (
     *("train", MNIST / "train-images-idx3-ubyte.gz"),
     *("--test", MNIST / "t10k-images-idx3-ubyte.gz"),
@@ -22,11 +22,11 @@ RUN_SHAPES = ("run", "shapes", "--set", "training.stop_when_clean=false")
 RESTLESS = ("--set", "training.margin_v=1000")
 
 
-def marki(*words):
-    """Run a command; return its wall seconds, CPU seconds and peak megabytes."""
-    started = time.perf_counter()
+def marki(*words, version=None):
+    """Run a command, perhaps in another checkout; return wall and CPU seconds and peak MB."""
+    started, quiet = time.perf_counter(), subprocess.DEVNULL
     command = [sys.executable, "-m", "marki", *words]
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    child = subprocess.Popen(command, cwd=version, stdout=quiet, stderr=quiet)
     _, child.returncode, used = os.wait4(child.pid, 0)
     if child.returncode:
         sys.exit(f"failed: marki {' '.join(map(str, words))}")
