@@ -24,7 +24,7 @@ from urllib.parse import urlencode, urlsplit
 
 import psutil
 
-FRAME_S, RESTING_S, CHARTS_S, ROLL_S = 0.12, 1.0, 0.4, 1.5  # as in the page's scripts
+FRAME_S, RESTING_S, CHARTS_S, OVERVIEW_S = 0.12, 1.0, 0.4, 1.5  # as in the page's scripts
 DRAWING_S, POINTS = 2.0, 120
 
 waits_ms: dict[str, list[float]] = defaultdict(list)
@@ -147,7 +147,7 @@ async def watch_class(link: str) -> None:
             if trays.get(student["number"]) != student["tray"]:
                 trays[student["number"]] = student["tray"]
                 await line.ask(f"students/{student['number']}")
-        await asyncio.sleep(ROLL_S)
+        await asyncio.sleep(OVERVIEW_S)
 
 
 async def hold_class(links: list[str], server: psutil.Process, chosen: argparse.Namespace) -> None:

@@ -60,9 +60,9 @@ def console(
     """
     from marki.api.plans import is_run
     from marki.console import server
+    from marki.console.application import application
     from marki.console.guard import OneUseLink
     from marki.console.machines import Machines
-    from marki.console.routes import application
 
     overrides = options.overrides(assignments, seed)
     if overrides and source and is_run(source):

@@ -49,7 +49,7 @@ def _why_there_is_none(console: Console) -> str:
     session = console.session
     if console.past:
         return "No slide has been shown yet."
-    if session.recalling:
+    if session.finding_correction:
         return "Playing the run's log again…"
     if session.machine.corrections and not session.machine.busy:
         return "This run's log cannot be played again. History says why."

@@ -58,7 +58,7 @@ class Classroom(Room):
         super().__init__(teacher)
         teacher.classroom, self.teacher_key = self, secrets.token_urlsafe(16)
         self.students: dict[str, Student] = {}  # by the secret in each one's cookie
-        self.strangers_time = Allowance(0.5, 12.0)  # for all who have no seat yet
+        self.unseated_time = Allowance(0.5, 12.0)  # for all who have no seat yet
         self._plan, self._idle_s, self._numbers = for_a_student(plan), idle_s, itertools.count(1)
         self._handout: Handout | None = None
 
@@ -89,8 +89,8 @@ class Classroom(Room):
     def dismiss(self, number: int) -> None:
         self._numbered(number).dismissed = True
 
-    async def look_in(self) -> None:
-        await super().look_in()
+    async def tick(self) -> None:
+        await super().tick()
         for secret, student in list(self.students.items()):
             if self._has_left(student, time.monotonic()) and not student.seat.lock.locked():
                 await self.students.pop(secret).seat.close()

@@ -127,7 +127,7 @@ class Console:
         self.classroom: Classroom | None = None  # a teacher's
         self.student = ""  # a student's name
         self.handout: Handout | None = None  # a student's, until it is taken or declined
-        self._seat(self._session_for(plan or self.machines.blank), speed=1.0)
+        self._install(self._session_for(plan or self.machines.blank), speed=1.0)
 
     # What follows from the state.
 
@@ -273,8 +273,8 @@ class Console:
 
     def background_job(self) -> Callable[[], None] | None:
         """What is left to work out for the desk. It may be done in another thread."""
-        if self.session.recalling:
-            return self.session.recall
+        if self.session.finding_correction:
+            return self.session.find_stored_correction
         curves = self.software_curves
         return curves.go_on if curves and curves.learning else None
 
@@ -298,10 +298,10 @@ class Console:
 
         def go_back() -> None:
             self.session.machine.history.close()
-            self._seat(old, self.pace.speed)
+            self._install(old, self.pace.speed)
             self.stand = stand
 
-        self._seat(session, self.pace.speed)
+        self._install(session, self.pace.speed)
         self.remember("change of machine", go_back)
         gc.collect()  # a simulation is full of cycles, and the collector does not weigh arrays
 
@@ -317,7 +317,7 @@ class Console:
         machine.settle()  # a scenario may begin by dialling weights in
         return Session(machine, self.role.caps)
 
-    def _seat(self, session: Session, speed: float | None) -> None:
+    def _install(self, session: Session, speed: float | None) -> None:
         self.session, self.pace = session, Pace(session, speed)
         self.stand = self.past = self.software_curves = self.forced = self.lead_in_hand = None
         self.selected, self.piles, self.undos = 0, (), []

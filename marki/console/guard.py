@@ -55,15 +55,16 @@ class OwnPageOnly:
                 MutableHeaders(scope=message).update(_RESPONSE_HEADERS)
             await send(message)
 
-        answer = self._at_the_door(scope) if scope["type"] == "http" else None
+        answer = self._intercept(scope) if scope["type"] == "http" else None
         await (answer or self.app)(scope, receive, send_with_headers)
 
-    def _at_the_door(self, scope: Scope) -> Response | None:
+    def _intercept(self, scope: Scope) -> Response | None:
         path = scope["path"]
         if self._is_foreign(Headers(scope=scope)):
             return PlainTextResponse("The console answers only its own page.", 403)
         if is_secret(path[: len(self._prefix)], self._prefix):
-            return None
+            # Starlette's own redirect would lead from a proxy's HTTPS to plain HTTP.
+            return RedirectResponse(f".{path}/") if path == self._prefix else None
         opened = self._opener and self._opener.follow(path)
         return opened or PlainTextResponse("Open the whole link that marki console printed.", 403)
 

@@ -22,12 +22,12 @@ class Kiosk(Room):
         self._demonstration, self._idle_s = demonstration, idle_s
         self._demonstrate()
 
-    async def look_in(self) -> None:
+    async def tick(self) -> None:
         async with self.seat.lock:
-            self.attend(time.monotonic())
-        await super().look_in()
+            self.check_idle(time.monotonic())
+        await super().tick()
 
-    def attend(self, now_s: float) -> None:
+    def check_idle(self, now_s: float) -> None:
         console = self.seat.console
         if console.demonstrating and console.pace.goal != "stop":
             console.touched_s = now_s

@@ -25,7 +25,7 @@ class Room:
         """Where that seat's page is."""
         return f"{self.prefix}/"
 
-    async def look_in(self) -> None:
+    async def tick(self) -> None:
         """Called a few times a second."""
         self.seat.wake()
 

@@ -24,7 +24,7 @@ class Seat:
         self.console, self._workers, share = console, workers, console.role.caps.time_share
         self.page_time, self._machine_time = Allowance(share, 0.6), Allowance(share, 2.0)
         self.seen_s = time.monotonic()
-        self.meanwhile = ""  # what a slow control is doing
+        self.busy_with = ""  # what a slow control is doing
         self.lock = asyncio.Lock()  # on the console
         self._receiving = asyncio.Lock()  # so that only one control's body is held at a time
         self._tasks: dict[str, asyncio.Task[None]] = {}
@@ -49,7 +49,7 @@ class Seat:
                     return operate(self.console, name, _parsed(arguments))
 
             async with self._locked():
-                self.meanwhile = control.meanwhile
+                self.busy_with = control.busy_with
                 try:
                     if not control.queue:
                         return job()
@@ -59,7 +59,7 @@ class Seat:
                     self.wake()
 
     def _note_progress(self, job: str, done: int, total: int) -> None:
-        self.meanwhile = f"{job}: {done:,} of {total:,}"
+        self.busy_with = f"{job}: {done:,} of {total:,}"
 
     @contextlib.asynccontextmanager
     async def _locked(self) -> AsyncIterator[None]:

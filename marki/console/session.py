@@ -33,8 +33,8 @@ class Session:
         self.hand_word: int | None = None  # that the lesson under way teaches, if it is by hand
         self.revision = self.saved_revision = serial()
         self.saved_as = ""
-        self.recalling = machine.history.origin is not None  # an opened run's last correction
-        self._recalled: Moment | None = None
+        self.finding_correction = machine.history.origin is not None
+        self._stored_correction: Moment | None = None  # an opened run's last
 
     def _attach(self, machine: EditableMachine) -> None:
         self.machine, machine.simulation.on_entry = machine, self._mark
@@ -184,11 +184,11 @@ class Session:
 
     @property
     def last_correction(self) -> Moment | None:
-        return self.machine.history.last_correction() or self._recalled
+        return self.machine.history.last_correction() or self._stored_correction
 
-    def recall(self) -> None:
-        """Find it in the run that was opened. This may be done in another thread."""
+    def find_stored_correction(self) -> None:
+        """It takes a replay, which may be done in another thread."""
         if origin := self.machine.history.origin:
             with contextlib.suppress(MarkiError):  # History says why, if it is asked
-                self._recalled = last_correction_of(origin)
-        self.recalling = False
+                self._stored_correction = last_correction_of(origin)
+        self.finding_correction = False

@@ -14,9 +14,9 @@ from PIL import Image, ImageDraw
 
 import marki
 from marki.console import panel
+from marki.console.application import application
 from marki.console.console import Console
 from marki.console.controls import operate
-from marki.console.routes import application
 from marki.console.saving import RunStore
 from marki.console.server import listen, server_for, warm_up
 from marki.records.store import Store

@@ -1,5 +1,6 @@
 """The console's machine against `marki run` and the saved run, without a server."""
 
+import base64
 import itertools
 import re
 import time
@@ -15,6 +16,7 @@ from marki.console.charts import charts
 from marki.console.controls.registry import UnsavedError
 from marki.console.kiosk import Kiosk
 from marki.console.machines import Machines
+from marki.console.panel import layout
 from marki.errors import MarkiError
 
 LETTERS = {
@@ -48,7 +50,7 @@ def weights(console):
 
 
 def logbook(console):
-    console.session.recall()
+    console.session.find_stored_correction()
     return charts(console)["logbook"]
 
 
@@ -133,18 +135,18 @@ def test_a_session_by_hand_is_an_ordinary_run(console, hands, figure, monkeypatc
     hands.name(word=5, name="<b>ring")
     hands.teach(figure("ring"), 5)
     history = [np.zeros(512), weights(console)]
-    for meddle in (
+    for change in (
         lambda: hands.turn(knob=3, volts=-4.0),
         lambda: (hands.pick_up(lead=7), hands.plug_in(cell=210)),
         lambda: hands.dim(brightness=0.8),
         lambda: hands.damage(kind="seized-motor", share=0.25),
         lambda: (hands.dim(brightness=0.9), hands.repair()),
     ):
-        meddle()
+        change()
         hands.teach(figure("cross", len(history)), 2)
         history.append(weights(console))
         hands.step(by="event")
-        meddle()  # and again in the middle of an exposure
+        change()  # and again in the middle of an exposure
         hands.step(by="presentation")
         history.append(weights(console))
     hands.turn(knob=9, volts=2.0)
@@ -183,6 +185,17 @@ def test_a_saved_machine_names_new_drawings_and_has_its_report(hands, figure, pn
     assert "figure 4" in (run.folder.path / "report.html").read_text(encoding="utf-8")
     assert run.log().taught.tolist() == [0, -1, 1]
     assert run.explain(2).retina.light.any()  # the triangle is kept beside the tray
+
+
+def test_an_opened_picture_is_read_as_classify_reads_it(console, hands, png, tmp_path):
+    run = marki.run("shapes")
+    console.open(run.folder.path)
+    for kind in ("ring", "cross", "triangle"):
+        (file := tmp_path / f"{kind}.png").write_bytes(png([kind]))
+        hands.upload(files=[{"path": file.name, "data": base64.b64encode(file.read_bytes())}])
+        reading = run.classify(file)
+        assert hands.frame["meters_v"] == reading.meters.tolist()
+        assert run.classes[hands.frame["answer"]] == reading.label
 
 
 def test_saving_makes_a_new_run_only_if_there_is_news_and_the_session_goes_on(console, hands):
@@ -283,12 +296,12 @@ def test_the_kiosk_demonstrates_warns_forgets_and_keeps_its_bounds(hands_on, fig
     hands.blank()
     hands.undo()  # Start over was a slip
 
-    kiosk.attend(console.touched_s + 50.5)
+    kiosk.check_idle(console.touched_s + 50.5)
     assert "In 10 s this machine is wiped" in hands.guide
     hands.touch()
-    kiosk.attend(console.touched_s + 40)
+    kiosk.check_idle(console.touched_s + 40)
     assert ("wiped" in hands.guide, len(console.session.tray)) == (False, 2)
-    kiosk.attend(console.touched_s + 61)
+    kiosk.check_idle(console.touched_s + 61)
     assert (console.demonstrating, len(console.session.tray)) == (True, 180)
     hands.touch()
     assert (len(console.session.tray), console.undos, weights(console).any()) == (0, [], False)
@@ -435,6 +448,9 @@ def test_the_logbook_tells_of_seized_motors_hands_and_the_lack_of_a_teacher(cons
 
 def test_a_machine_for_a_table_takes_no_pictures(console, hands, figure):
     hands.scenario(name="iris")
+    own, notes = layout(console)["about"]
+    assert own.startswith("Here the Mark I learns 100 rows of a table")
+    assert notes.startswith("At the command line")
     with pytest.raises(MarkiError, match="rows of a table, not pictures"):
         hands.draw(strokes=figure("ring"))
     hands.flip(cell=3, on=True)

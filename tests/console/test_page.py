@@ -15,7 +15,7 @@ from marki.console.room import Room
 from marki.console.saving import RunStore
 
 PATIENCE_MS = 60_000  # the first use of a kernel may have to compile it
-SCREENS = [(390, 844), (768, 1024), (1080, 1920), (1366, 650), (1920, 1080)]
+SCREENS = [(390, 844), (768, 1024), (1080, 1920), (1366, 650), (1920, 1080), (844, 390)]
 expect.set_options(timeout=PATIENCE_MS)
 
 FLAWS = """() => {
@@ -144,7 +144,7 @@ def test_a_scenario_is_paused_broken_mended_run_and_looked_back_through(visit, r
     page = visit(room)
     press(page, "Machine…")
     page.keyboard.press("ArrowDown")
-    press(page, "alphabet")
+    press(page, "The alphabet on five lamps")
     guide_says(page, "26 slides")
     press(page, "Event")
     guide_says(page, "Paused")
@@ -230,7 +230,8 @@ def test_the_keyboard_alone_teaches_two_figures_selects_and_replugs(visit, room)
     expect(page.locator("#weight")).to_have_text("+11.00 V")
 
 
-def test_a_kiosk_is_taught_by_touch_with_a_second_finger_on_the_glass(visit, figure):
+def test_a_kiosk_is_taught_by_touch_with_a_second_finger_on_the_glass(visit, figure, monkeypatch):
+    monkeypatch.setattr("marki.console.kiosk._WARNING_S", 300)
     kiosk = Kiosk(Machines(), plan_from("shapes", {}), 600)
     page, console = visit(kiosk, size=(1080, 1920), has_touch=True), kiosk.seat.console
     guide_says(page, "Your turn")
@@ -257,7 +258,7 @@ def test_a_kiosk_is_taught_by_touch_with_a_second_finger_on_the_glass(visit, fig
     guide_says(page, "teach this as “figure 4”")
     assert len(console.stand.strokes) == 2
 
-    console.touched_s -= 590
+    console.touched_s -= 301
     guide_says(page, "is wiped for the next visitor")
     page.touchscreen.tap(300, 30)
     guide_says(page, "Step 3")

@@ -210,7 +210,7 @@ class User:
         assert not console.session.unsaved
         with contextlib.closing(Console(console.run_store)) as other:
             other.open(run := console.run_store.find(console.session.saved_as))
-            other.session.recall()
+            other.session.find_stored_correction()
             assert state_of(other) == state_of(console)
             assert panel.layout(other) == panel.layout(console)
             for chart in ("curve", "marks"):

@@ -71,6 +71,7 @@ def test_nothing_is_served_without_the_token_and_the_browsers_link_works_once(se
     client = serve(room, opener)
     for path in ("/", "/panel", "/js/main.js", f"{room.prefix[:-1]}/", f"{room.prefix}x/"):
         assert client.get(client.base_url.join(path)).status_code in (403, 404)
+    assert client.get(client.base_url.join(room.prefix)).headers["location"] == f".{room.prefix}/"
     first, second = (client.get(client.base_url.join(opener.path)) for _ in range(2))
     assert (first.headers["location"], second.status_code) == (room.own_path, 403)
 
@@ -156,6 +157,7 @@ def test_pictures_and_the_rows_of_a_page_wait_to_be_told_their_classes(client, p
     assert (waiting, classes(client)) == ([("a.png", 1, "figure 5"), *rows], {})
     client.post("control/file", json={"names": ["figure 5", "Figure 5", "", "x"]})
     assert classes(client) == {"figure 5": 4, "x": 2}
+    assert told(client, "frame")["advice"]["target"] == "run"
 
 
 def test_folders_and_tables_give_a_new_machine_and_a_doubt_is_asked_about(client, png):
@@ -211,7 +213,7 @@ def test_a_long_load_says_how_far_it_is(client, monkeypatch):
     news = client.get("panel?frame").json()
     released.set()
     loading.join()
-    assert news == {"meanwhile": "Making slides: 500 of 2,000"}
+    assert news == {"busy_with": "Making slides: 500 of 2,000"}
 
 
 def test_weights_are_exported_as_they_stand(client):

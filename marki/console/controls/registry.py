@@ -34,7 +34,7 @@ class Control(NamedTuple):
     work: Callable[..., Reply]
     least_role: Role
     queue: Queue | None  # for one that may be slow
-    meanwhile: str  # what the page says while it waits
+    busy_with: str  # what the page says while it waits
 
 
 class UnsavedError(MarkiError):
@@ -45,12 +45,12 @@ CONTROLS: dict[str, Control] = {}
 
 
 def control(
-    least_role: Role, queue: Queue | None = None, meanwhile: str = ""
+    least_role: Role, queue: Queue | None = None, busy_with: str = ""
 ) -> Callable[[Function], Function]:
     def register(function: Function) -> Function:
         config = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
         checked = validate_call(config=config)(function)
-        CONTROLS[function.__name__] = Control(checked, least_role, queue, meanwhile)
+        CONTROLS[function.__name__] = Control(checked, least_role, queue, busy_with)
         return function
 
     return register

@@ -6,7 +6,7 @@ import { control, view } from "./link.js";
 import { ask } from "./messages.js";
 import { Paper } from "./paper.js";
 
-const ROLL_EVERY_MS = 1500;
+const STUDENTS_EVERY_MS = 1500;
 const COLUMNS = 8;
 const ONLY_HERE =
   "Only this computer can open this link. For the students’ own, start it again with --host 0.0.0.0.";
@@ -70,7 +70,7 @@ class Card {
   }
 }
 
-async function callRoll() {
+async function showStudents() {
   const students = await view("students");
   for (const [number, card] of cards) {
     if (students.some((one) => one.number === number)) continue;
@@ -92,8 +92,8 @@ async function watchClass() {
   );
   $("qr-code").src = `qr.svg?${new URLSearchParams({ link })}`;
   for (;;) {
-    await callRoll().catch(console.error); // the panel's own loop tells of a lost server
-    await sleep(ROLL_EVERY_MS);
+    await showStudents().catch(console.error); // the panel's own loop tells of a lost server
+    await sleep(STUDENTS_EVERY_MS);
   }
 }
 

@@ -15,7 +15,7 @@ function say({ heading, sentence, target = "", key = "" }) {
   set(document.body.dataset, { beckon: target, heading });
 }
 
-export function sayMeanwhile(job) {
+export function sayBusy(job) {
   say({ heading: "Working", sentence: `${job}…` });
   if (now.frame) now.frame.stamp = ""; // so that the next one comes, whatever it holds
 }

@@ -63,7 +63,7 @@ async function fetchNews() {
 async function show() {
   const undisturbed = watchControls();
   const news = await fetchNews();
-  if ("meanwhile" in news) return guide.sayMeanwhile(news.meanwhile);
+  if ("busy_with" in news) return guide.sayBusy(news.busy_with);
   const wasSettled = now.frame?.settled;
   Object.assign(now, news);
   // While it is `settled`, the frame holds all that the user has done, so dials may follow it.

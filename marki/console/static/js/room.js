@@ -4,7 +4,7 @@ import { $, all, element, set, write } from "./dom.js";
 import "./fingers.js";
 import { control, now } from "./link.js";
 
-const TOUCH_EVERY_MS = 1000;
+const MOVE_EVERY_MS = 1000;
 
 /** Whether the user gets about by keyboard, so that the guide can name the right controls. */
 export let byKeyboard = false;
@@ -14,21 +14,22 @@ let touchedMs = -Infinity;
 const isKiosk = () => now.layout?.role === "visitor";
 
 /** Any touch keeps a visitor's machine. */
-function noteVisitor() {
-  if (!isKiosk() || performance.now() < touchedMs + TOUCH_EVERY_MS) return;
+function noteVisitor({ type }) {
+  const tooSoon = type === "pointermove" && performance.now() < touchedMs + MOVE_EVERY_MS;
+  if (!isKiosk() || tooSoon) return;
   touchedMs = performance.now();
   control("touch");
 }
 
-function notePointer({ buttons }) {
-  if (!buttons) return;
+function notePointer(event) {
+  if (!event.buttons) return;
   byKeyboard = false;
-  noteVisitor();
+  noteVisitor(event);
 }
 
-addEventListener("keydown", ({ key }) => {
-  byKeyboard ||= key === "Tab";
-  noteVisitor();
+addEventListener("keydown", (event) => {
+  byKeyboard ||= event.key === "Tab";
+  noteVisitor(event);
 });
 addEventListener("pointerdown", notePointer, { capture: true });
 addEventListener("pointermove", notePointer);
