@@ -77,7 +77,7 @@ def design_board(
 
 
 def _steps(slides: int, effort: float) -> int:
-    return round(effort * min(max(130 * slides**0.5, 1500), 32_000))
+    return round(effort * min(max(130 * slides**0.5, 1500), 15_000))
 
 
 def _mostly_quiet(leads: Ints, threshold: Ints, lit: Bools) -> tuple[Ints, Ints]:
