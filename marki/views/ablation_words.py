@@ -6,17 +6,15 @@ from marki.common.wording import counted
 from marki.experiments.sweep.intervals import FEWEST_SEEDS, interval, is_clear, seeds_needed
 from marki.experiments.sweep.results import MEASURES, Cost, Results, is_share
 from marki.settings.labels import setting_words
-from marki.views.phrases import figure, gap, listed
+from marki.views.phrases import figure, gap, listed, measure_is
 
 _MOST_NAMED = 4
 
 
 def ablation_sentences(results: Results) -> Iterator[str]:
     measure, costs = results.measures[0], results.costs_clear_first()
-    seeds, count = (
-        counted(results.scenario.sweep.seeds, "seed"),
-        counted(len(costs), "imperfection"),
-    )
+    seeds = counted(results.scenario.sweep.seeds, "seed")
+    count = counted(len(costs), "imperfection")
     clear, rest = [one for one in costs if one.clear], [one for one in costs if not one.clear]
     if clear:
         effects = listed([_effect(results, one) for one in clear], most=_MOST_NAMED)
@@ -32,7 +30,7 @@ def ablation_sentences(results: Results) -> Iterator[str]:
     on, off = (figure(means[name].mean, measure) for name in ("all on", "all off"))
     sure = on == off or is_clear(by_point["all off"] - by_point["all on"])
     doubt = "" if sure else ", a difference that may be chance"
-    yield f"{MEASURES[measure]} is {on} with all of them and {off} with none{doubt}."
+    yield f"{measure_is(measure)} {on} with all of them and {off} with none{doubt}."
 
 
 def _effect(results: Results, cost: Cost) -> str:

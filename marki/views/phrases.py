@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from marki.experiments.sweep.intervals import FEWEST_SEEDS, Interval
-from marki.experiments.sweep.results import is_share
+from marki.experiments.sweep.results import MEASURES, is_share
 from marki.settings.labels import setting_unit
 from marki.settings.sweep import is_bench_text, spelt
 
@@ -45,6 +45,12 @@ def figure(value: float, measure: str) -> str:
     if is_share(measure):
         return f"{100 * value:.1f} %"
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def measure_is(measure: str) -> str:
+    """Such as "Corrections are", to open a sentence."""
+    plural = measure in ("corrections", "presentations", "epochs")
+    return f"{MEASURES[measure]} {'are' if plural else 'is'}"
 
 
 def gap(size: float, measure: str) -> str:

@@ -20,7 +20,7 @@ from marki.experiments.sweep.theory import theory_for
 from marki.settings.labels import setting_words
 from marki.views.ablation_words import ablation_sentences
 from marki.views.curve_words import course
-from marki.views.phrases import figure, gap, listed, quantity
+from marki.views.phrases import figure, gap, listed, measure_is, quantity
 from marki.views.sweep_tables import shown
 
 _MOST_CURVES = 4
@@ -62,7 +62,7 @@ def _doubt(results: Results) -> Iterator[str]:
         return
     widest = values[np.nanargmax(means)] - values[np.nanargmin(means)]
     size, pairs = gap(np.nanmax(means) - np.nanmin(means), measure), math.comb(len(means), 2)
-    yield f"With {counted(seeds, 'seed')}, the points differ no more than they might by chance."
+    yield f"With {counted(seeds, 'seed')}, no difference can be told from chance."
     if needed := seeds_needed(widest, pairs):
         yield f"If the largest gap, {size}, is real, about {needed:,} seeds would show it."
 
@@ -75,7 +75,7 @@ def _grid(results: Results) -> Iterator[str]:
     if len(curves) > _MOST_CURVES:
         best = _settings_words(results, results.points[results.best_point])
         mean = figure(results.means()[results.best_point].mean, results.measures[0])
-        yield f"{MEASURES[results.measures[0]]} is highest with {best}: {mean}."
+        yield f"{measure_is(results.measures[0])} highest with {best}: {mean}."
         return
     against = setting_words(across, results.scenario)
     asked = results.scenario.sweep.measures and len(curves) == 1
@@ -106,7 +106,7 @@ def _effect(results: Results, key: str) -> tuple[float, str] | None:
     widest = (grid[high] - grid[low])[whole].mean(axis=1).max()
     most = f", and up to {gap(widest, measure)}" if widest > 1.5 * size and not doubt else ""
     return size, (
-        f"{MEASURES[measure]} is {gap(size, measure)} higher on average with {better} than with"
+        f"{measure_is(measure)} {gap(size, measure)} higher on average with {better} than with"
         f" {worse}{most}{doubt}."
     )
 

@@ -50,7 +50,7 @@ def test_a_curve_is_put_in_words_whatever_the_order_of_its_values(means, words):
 
 def test_a_gap_that_is_lost_in_the_scatter_is_not_made_a_finding():
     result = made_up([0.8, 0.8], vary={"training.exposure_ms": [50, 100]}, seeds=4, spread=0.05)
-    assert result.conclusion.startswith("With 4 seeds, the points differ no more than")
+    assert result.conclusion.startswith("With 4 seeds, no difference can be told from chance")
 
 
 def test_differences_are_from_the_best_point():

@@ -126,6 +126,14 @@ def test_the_sweep_table_is_read_with_paths_beside_its_file(tmp_path):
     assert_reruns_alone(result)
 
 
+def test_bench_data_from_python_can_vary_and_go_by_number(tmp_path):
+    motors = [lambda angle, ms, up, k=k: k * ms for k in (0.002, 0.02)]
+    result = sweep(vary={"measured.motor_travel": motors}, seeds=1, out=tmp_path)
+    assert [line[0] for line in result.table().lines[1:]] == ["table 1", "table 2"]
+    assert len({row["weights_sha256"] for row in result.rows}) == 2
+    assert results(marki.sweep(tmp_path, jobs=1).rows) == results(result.rows)
+
+
 def test_a_fault_may_get_its_fraction_from_the_sweep():
     result = sweep({"faults.0.kind": "seized-motor"}, vary={"faults.0.fraction": [0, 1]})
     working, seized = result.values("train_accuracy").mean(axis=1)

@@ -17,7 +17,7 @@ MEASURES = {
     "train_accuracy": "Training accuracy by meters",
     "test_lamp_accuracy": "Test accuracy by lamps",
     "train_lamp_accuracy": "Training accuracy by lamps",
-    "agreement": "Agreement, either way round",
+    "agreement": "Agreement either way round",
     "separable": "Share of sets that are separable",
     "learned": "Share of sets learned fully",
     "corrections": "Corrections",
