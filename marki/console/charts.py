@@ -5,10 +5,8 @@ from typing import Any
 import numpy as np
 
 from marki.api.build import Explanation
-from marki.api.history import Moment
 from marki.common.wording import counted
 from marki.console.console import Console
-from marki.console.tray import Tray
 
 _TRACE_POINTS = 400
 _RULE = (
@@ -40,9 +38,12 @@ def _logbook(console: Console) -> dict[str, Any]:
     session = console.session
     if not (moment := console.past or session.last_correction) or not moment.explanation:
         return {"story": _why_there_is_none(console), "rows": []}
-    told = moment.explanation
-    story = [*_reading(moment, told, session.tray), *_correction(told, console.selected)]
-    return {"story": " ".join(story), "rows": _rows(told)}
+    told, tray = moment.explanation, session.tray
+    words = map(tray.class_of, moment.simulation.parts.code)
+    names = {label: tray.names[word] for label, word in enumerate(words) if word is not None}
+    taught = names.get(told.taught) if told.is_taught else None  # a removed class leaves no record
+    story = [*_reading(told, taught, names.get(told.answer)), *_correction(told, console.selected)]
+    return {"story": " ".join(story), "rows": _rows(told, with_goals=taught is not None)}
 
 
 def _why_there_is_none(console: Console) -> str:
@@ -56,18 +57,16 @@ def _why_there_is_none(console: Console) -> str:
     return _RULE if session.scenario.training.procedure == "error-correction" else "None yet."
 
 
-def _reading(moment: Moment, told: Explanation, tray: Tray) -> list[str]:
-    def name(label: int) -> str:
-        word = None if label < 0 else tray.class_of(moment.simulation.parts.code[label])
-        return "a class since removed" if word is None else f"“{tray.names[word]}”"
-
-    taught = f", taught as {name(told.taught)}," if told.is_taught else ""
+def _reading(told: Explanation, taught: str | None, answer: str | None) -> list[str]:
+    lesson = "" if taught is None else f", taught as “{taught}”,"
     sentences = [
-        f"No. {told.presentation:,}{taught} closed {counted(told.retina.lit.sum(), 'S-relay')} and"
+        f"No. {told.presentation:,}{lesson} closed {counted(told.retina.lit.sum(), 'S-relay')} and"
         f" fired {counted(told.a_units.firing.sum(), 'A-unit')}."
     ]
-    if told.answer != told.taught or not told.is_taught:
-        sentences.append(f"The machine said {name(told.answer)}.")
+    if answer is None:
+        sentences.append("The machine named a class since removed.")
+    elif answer != taught:
+        sentences.append(f"The machine said “{answer}”.")
     if told.procedure == "spontaneous":
         sentences.append("Nobody said what was right.")
     return sentences
@@ -93,7 +92,7 @@ def _correction(told: Explanation, selected: int) -> list[str]:
     return sentences
 
 
-def _rows(told: Explanation) -> list[list[str]]:
+def _rows(told: Explanation, *, with_goals: bool) -> list[list[str]]:
     """For each R-unit: its name, firing A-units, meter, goal, motors and what they changed."""
     units, motors = told.r_units, told.motors
     by_motors_v = motors.after_v - motors.before_v - motors.by_hand_v
@@ -102,7 +101,8 @@ def _rows(told: Explanation) -> list[list[str]]:
     )
     return [
         [
-            *(f"R{r}", str(units.firing[r]), _signed(units.meter_v[r]), _wanted(told, r)),
+            *(f"R{r}", str(units.firing[r]), _signed(units.meter_v[r])),
+            _wanted(told, r) if with_goals else "",
             ("down", "-", "up")[way + 1],
             _signed(change_v[r]) if way else "-",
         ]

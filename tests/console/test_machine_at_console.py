@@ -446,6 +446,15 @@ def test_the_logbook_tells_of_seized_motors_hands_and_the_lack_of_a_teacher(cons
     assert [row[3] for row in logbook(console)["rows"]] == [""]
 
 
+def test_a_lesson_of_a_removed_class_is_told_alike_before_and_after_saving(console, hands, figure):
+    hands.teach(figure("ring"), 0)
+    hands.teach(figure("cross"), 1)
+    hands.remove()
+    before = logbook(console)
+    console.open(saved(hands).folder.path)
+    assert (logbook(console), before["story"][:12]) == (before, "No. 2 closed")
+
+
 def test_a_machine_for_a_table_takes_no_pictures(console, hands, figure):
     hands.scenario(name="iris")
     own, notes = layout(console)["about"]
