@@ -157,3 +157,20 @@ def test_a_fault_on_a_unit_that_does_not_exist_is_refused():
     assert str(refusal.value) == (
         "faults.0.units names 4, but for a dead-photocell fault this machine has units 0 to 3."
     )
+
+
+@pytest.mark.parametrize(
+    ("excitatory", "inhibitory", "threshold"), [(3, 3, 1), (20, 13, 4), (90, 0, 45), (70, 60, 5)]
+)
+def test_an_a_unit_counts_any_number_of_leads(excitatory, inhibitory, threshold):
+    lit = np.random.default_rng(0).integers(2, size=(100, 20, 20))
+    leads = {"excitatory": excitatory, "inhibitory": inhibitory, "threshold": threshold}
+    settings = PERFECT | {"machine.preset": "crossbar", "patchboard": leads}
+    trainer = trainer_for(stimuli_of(255 * lit, [0] * 100), settings, keep_activity=True)
+    trainer.simulation.play(tape := trainer.new_tape(np.arange(100)))
+    board = trainer.parts.board
+    signs = np.zeros((400, len(board.threshold)))
+    np.add.at(signs, (board.lead_cell, board.lead_unit), board.lead_sign)
+    wanted = lit.reshape(100, 400) @ signs >= board.threshold
+    assert 0.2 < wanted.mean() < 0.8
+    assert np.array_equal(np.unpackbits(tape.activity, axis=1, bitorder="little"), wanted)
