@@ -60,3 +60,10 @@ def test_the_same_readings_and_state(
 def test_slides_that_leave_no_doubt_are_taken_together(rows, lanes):
     stark = stimuli_of(255 * (speckles(127, 5).train.light > 127), np.arange(127) % 2)
     assert played(stark, {}, rows)[1] == lanes
+
+
+@pytest.mark.parametrize("count", [65, 66])
+def test_a_slide_is_skipped_only_once_it_has_left_no_trace(count):
+    stark = stimuli_of(255 * (speckles(count, 5).train.light > 127), np.arange(count) % 2)
+    changes = {"training.exposure_ms": 250, "camera": {"rise_ms": 35, "decay_ms": 35}}
+    np.testing.assert_equal(played(stark, changes, count)[0], played(stark, changes, 1)[0])

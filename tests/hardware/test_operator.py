@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from marki.settings.catalogue import imperfections
-from marki.training.scoring import score
+from marki.training.scoring import look, score
 from tests.hardware.workbench import speckles, stimuli_of, trainer_for
 
 SLIDES = speckles(30, 12, classes=3)
@@ -119,3 +119,26 @@ def test_a_tray_sorted_by_class_does_not_help_a_machine_that_sees_only_the_last_
     trainer = trainer_for(stimuli_of(light, np.repeat([0, 1], 200)), settings)
     trainer.train()
     assert score(trainer)[0]["train_accuracy"] == pytest.approx(0.5, abs=0.08)
+
+
+def test_a_full_trace_is_thinned_but_keeps_its_start():
+    trainer = trainer_for(SLIDES, {"training": {"procedure": "forced", "epochs": 2}})
+    trainer.simulation.attach_probe(8 * 512)
+    trainer.train()
+    assert trainer.simulation.trace()["presentation"].tolist() == [0, 16, 32, 48, 60]
+
+
+def test_weights_do_not_decay_while_they_are_tested():
+    settings = {"machine.ideal": True, "potentiometers.decay_per_s": 0.01, "training.epochs": 1}
+    trainer, _ = trained(settings)
+    meter_v = look(trainer.simulation, SLIDES.train.light[[0] * 20]).meter_v
+    assert meter_v.any()
+    assert (meter_v == meter_v[0]).all()
+
+
+def test_the_test_has_noise_of_its_own():
+    noisy = {"machine.ideal": True, "response.noise_v": 1}
+    trainer = trainer_for(SLIDES, noisy)
+    tested_v = look(trainer.simulation, SLIDES.train.light).meter_v
+    trainer.simulation.play(tape := trainer.new_tape(np.arange(30)))
+    assert not np.isin(tested_v, tape.meter_v).any()

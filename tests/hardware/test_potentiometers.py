@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from marki.analysis.device import pulse_train
+from marki.hardware.journal import DialIn, Entry, Units
 from marki.hardware.rules import Procedure
 from marki.hardware.tape import new_tape
 from tests.hardware.workbench import PERFECT, speckles, stimuli_of, trainer_for
@@ -180,3 +181,25 @@ def test_ageing_lets_no_weight_grow_and_leaves_a_seized_shaft():
     assert (kept[:100] == 1).all()
     assert kept.max() == 1
     assert (kept[100:] < 1).mean() == pytest.approx(0.5, abs=0.1)
+
+
+def entered(settings, entry):
+    simulation = trainer_for(speckles(2, 20), PERFECT | settings).simulation
+    simulation.env.run(simulation.enter(entry))
+    simulation.env.run(simulation.env.process(simulation.ready()))
+    return simulation.weights_v
+
+
+def test_a_hand_turns_a_knob_no_further_than_its_stop():
+    turned = Entry(1, "turned-knob", Units.of([7]), -40)
+    assert entered({"potentiometers.end_stops": True}, turned)[7] == -11
+
+
+def test_weights_are_dialled_in_as_closely_as_the_meters_can_be_read():
+    wanted_v = np.linspace(-5, 5, 512)
+    dialling = DialIn.of(1, wanted_v, 500_000)
+    quiet, noisy = (
+        entered({"response.noise_v": noise_v}, dialling) - wanted_v for noise_v in (0, 0.2)
+    )
+    assert quiet.std() < 0.001
+    assert 0.1 < noisy.std() < 0.3

@@ -151,6 +151,11 @@ def test_a_random_share_breaks_and_a_larger_share_includes_it():
     assert (many <= few).all()
 
 
+def test_each_fault_draws_its_own_units():
+    faults = [{"kind": "dead-photocell", "fraction": 0.5}] * 2
+    assert firing(greys(255, side=20), {"faults": faults}).mean() == pytest.approx(0.25, abs=0.04)
+
+
 def test_a_fault_on_a_unit_that_does_not_exist_is_refused():
     with pytest.raises(marki.MarkiError) as refusal:
         firing(greys(0), {"faults": [{"kind": "dead-photocell", "units": [4]}]})
