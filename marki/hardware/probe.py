@@ -64,7 +64,8 @@ def sample(probe: Probe, pots: Potentiometers, now_us: int, presentations: int) 
 @device
 def _thin(probe: Probe) -> None:
     paper = probe.paper[0]
-    paper.stride *= 2
+    if probe.presentation[-1] != probe.presentation[-2]:  # rounds of dialling share a presentation
+        paper.stride *= 2
     kept = 0
     for row in range(1, paper.rows):
         stretch = (probe.presentation[row] - 1) // paper.stride

@@ -122,10 +122,13 @@ def test_a_tray_sorted_by_class_does_not_help_a_machine_that_sees_only_the_last_
 
 
 def test_a_full_trace_is_thinned_but_keeps_its_start():
-    trainer = trainer_for(SLIDES, {"training": {"procedure": "forced", "epochs": 2}})
+    training = {"procedure": "forced", "epochs": 2, "dial_in": "perceptron"}
+    trainer = trainer_for(SLIDES, {"training": training})
     trainer.simulation.attach_probe(8 * 512)
     trainer.train()
-    assert trainer.simulation.trace()["presentation"].tolist() == [0, 16, 32, 48, 60]
+    trace = trainer.simulation.trace()
+    assert trace["presentation"].tolist() == [0, 0, 16, 32, 48, 60]
+    assert not trace["wiper_uv"][0].any()
 
 
 def test_weights_do_not_decay_while_they_are_tested():

@@ -58,7 +58,8 @@ def test_what_the_real_machine_could_not_do_points_to_the_crossbar(settings, cla
 
 
 @pytest.mark.parametrize(
-    ("classes", "lamps", "distance"), [(2, 1, 1), (8, 8, 2), (10, 8, 4), (16, 8, 4), (26, 8, 2)]
+    ("classes", "lamps", "distance"),
+    [(2, 1, 1), (8, 8, 2), (10, 8, 4), (16, 8, 4), (26, 8, 2), (100, 8, 2)],
 )
 def test_codes_keep_classes_as_far_apart_as_eight_lamps_allow(classes, lamps, distance):
     code = choose_code(load_scenario({}), classes)

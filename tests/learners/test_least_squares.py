@@ -125,3 +125,16 @@ def test_a_billion_corrections_leave_a_small_trace(count):
     while trace.due <= 10**9:
         trace.record(trace.due, trace.due, weights)
     assert trace.arrays()["weights"].nbytes < 50e6
+
+
+@pytest.mark.parametrize("classes", [5, 12])
+def test_any_number_of_neurons_follow_the_rule_and_its_slowing(classes, blobs):
+    examples = blobs(classes)
+    chosen = LmsSettings(learning_rate=0.01, rate_decay=0.01, epochs=2)
+    learner = Lms(chosen, examples, one_per_class(classes))
+    learner.fit(examples, shuffle=False)
+    weights, targets = np.zeros((classes, 4)), 2 * np.eye(classes) - 1
+    for rate in (0.01, 0.01 / (1 + 0.01 * 60)):
+        for x, label in zip(examples.rows, examples.labels, strict=True):
+            weights += rate * np.outer(targets[label] - weights @ x, x)
+    assert learner.weights == pytest.approx(weights, abs=1e-12)
