@@ -1,6 +1,7 @@
 """From a photographed page to a machine that reads pages."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -163,7 +164,8 @@ def test_a_machine_reads_whole_what_it_was_taught_whole(write, kind):
 @pytest.mark.parametrize("png", ["page.png", "./page.png", "link.png"])
 def test_png_never_replaces_an_input(write, reader, png):
     write("H O").save("page.png")
-    Path("link.png").symlink_to("page.png")
+    link = Path.hardlink_to if os.name == "nt" else Path.symlink_to
+    link(Path("link.png"), "page.png")
     before = contents(".")
     for words in (["see"], ["classify", reader.folder.path]):
         refusal = command(*words, "page.png", "--png", png, "--force", status=2)

@@ -111,16 +111,15 @@ def test_faults_stand_among_the_settings(short_run):
 
 
 def test_the_page_fits_a_phone_and_a_sheet_of_a4(program, tmp_path):
-    from playwright.sync_api import sync_playwright
-
+    chromium, sync_api = program("chromium"), pytest.importorskip("playwright.sync_api")
     run = marki.run("alphabet", {"training.epochs": 2, "data.test_copies": 2})
     overflow = (
         "[...document.querySelectorAll('.scroll, html')].map(e => e.scrollWidth - e.clientWidth)"
     )
     lettering = """[...document.querySelectorAll('.panels img')].map(
         image => 16 * image.clientWidth / image.naturalWidth)"""  # 12 points are 16 pixels
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
+    with sync_api.sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
         page.set_viewport_size({"width": 390, "height": 660})
         page.goto(run.write_report().as_uri())
         lead = page.locator(".conclusion")
