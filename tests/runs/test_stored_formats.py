@@ -14,7 +14,7 @@ from marki.common.bundled import ASSETS
 from marki.console.console import Console
 from marki.console.saving import RunStore
 
-FORMAT_1 = Path(__file__).with_name("format-1")
+FORMAT_1, FORMAT_2 = (Path(__file__).with_name(f"format-{version}") for version in (1, 2))
 WEIGHTS_SHA256 = "77f5244889f856b861f388912bfcff7ede6ad1b9662195ac7138a7657f7d9440"
 UNBROKEN_SHA256 = "8032bda018f3cfdfeeeabd2516295573a7204e30dfcc64e3b7c86ee15bda0433"
 
@@ -26,7 +26,7 @@ def copy(tmp_path):
 
 @pytest.fixture
 def stored(tmp_path):
-    return lambda name: Path(shutil.copytree(FORMAT_1 / name, tmp_path / name))
+    return lambda name, of=FORMAT_1: Path(shutil.copytree(of / name, tmp_path / name))
 
 
 def test_format_1_opens_whole(copy):
@@ -52,9 +52,13 @@ def test_format_1s_scenario_board_and_bench_data_still_run(copy):
     assert again.summary["train_accuracy"] == 1
 
 
-@pytest.mark.parametrize("name", ["run", "comparison", "console", "ideal", "unfinished"])
-def test_every_command_works_on_format_1(stored, name):
-    out = stored(name)
+@pytest.mark.parametrize(
+    "name",
+    [f"1/{name}" for name in ("run", "comparison", "console", "ideal", "unfinished")]
+    + [f"2/{name}" for name in ("run", "comparison", "console", "own-operator", "unfinished")],
+)
+def test_every_command_works(stored, name):
+    out = stored(name[2:], FORMAT_1.with_name(f"format-{name[0]}"))
     for words in (
         ["resume"],
         ["classify", ASSETS / "samples/chalk.png"],
@@ -81,8 +85,9 @@ def test_ideal_still_overrules_all_that_format_1_spells_out_beside_it(stored):
     assert again.summary["weights_sha256"] == run.summary["weights_sha256"]
 
 
-def test_a_sweep_of_format_1_grows_and_keeps_its_runs(stored):
-    out = stored("sweep")
+@pytest.mark.parametrize("of", [FORMAT_1, FORMAT_2], ids=lambda path: path.name)
+def test_a_sweep_grows_and_keeps_its_runs(stored, of):
+    out = stored("sweep", of)
     kept = [json.loads(line)[2] for line in (out / "runs.jsonl").read_text().splitlines()]
     rows = marki.sweep(out, seeds=2, jobs=1).rows
     assert [row["train_wall_s"] for row in rows[::2]] == [one["train_wall_s"] for one in kept]
@@ -121,3 +126,15 @@ def test_points_that_format_1_ran_without_their_imperfection_are_run_again(store
     kept = [json.loads(line)[2] for line in (out / "runs.jsonl").read_text().splitlines()]
     rows = marki.sweep(out, jobs=1).rows
     assert not {row["train_wall_s"] for row in rows} & {one["train_wall_s"] for one in kept}
+
+
+@pytest.mark.parametrize(
+    ("name", "sha256"),
+    [("run", "5e10a49f65"), ("own-operator", "a9dc007e4c"), ("unfinished", "4d3624e291")],
+)
+def test_format_2_replays_to_its_weights(stored, name, sha256):
+    run = marki.resume(stored(name, FORMAT_2))
+    assert run.summary["weights_sha256"].startswith(sha256)
+    for row in (2, 4):
+        recorded_v = run.trace.weights_v[run.trace.presentation <= row][-1]
+        assert run.weights_at(row).tolist() == recorded_v.tolist()
