@@ -19,6 +19,8 @@ from marki.console.serials import serial
 from marki.console.tray import Tray, new_numbers
 from marki.errors import MarkiError
 
+_LEAST_BOOKMARK_BYTES = 450_000  # from the growth of memory in benchmarks/classroom.py
+
 
 class Session:
     """However its lessons are cut up or paced, they leave the machine the same."""
@@ -163,8 +165,8 @@ class Session:
     @property
     def bookmark_bytes(self) -> int:
         """Roughly the most that one can keep alive, in memory and on disk."""
-        machine = self.machine
-        return 200 * len(machine.a_unit) + 2 * self.tray.light.nbytes + 8 * machine.presentations
+        knobs, presentations = len(self.machine.a_unit), self.machine.presentations
+        return _LEAST_BOOKMARK_BYTES + 200 * knobs + 2 * self.tray.light.nbytes + 8 * presentations
 
     # The past.
 
