@@ -158,12 +158,12 @@ async def hold_class(links: list[str], server: psutil.Process, chosen: argparse.
     jobs += [student.draw_and_teach() for student in students[chosen.flat_out :]]
     processes = server, psutil.Process()
     before_s = [sum(psutil.cpu_times()[:3]), *(sum(one.cpu_times()[:2]) for one in processes)]
-    most_mb = 0.0
+    memory_mb = []
     async with asyncio.TaskGroup() as group:
         tasks = [group.create_task(job) for job in jobs]
         for _ in range(chosen.seconds):
             await asyncio.sleep(1)
-            most_mb = max(most_mb, server.memory_info().rss / 1e6)
+            memory_mb.append(server.memory_info().rss / 1e6)
         for task in tasks:
             task.cancel()
     after_s = [sum(psutil.cpu_times()[:3]), *(sum(one.cpu_times()[:2]) for one in processes)]
@@ -179,7 +179,8 @@ async def hold_class(links: list[str], server: psutil.Process, chosen: argparse.
         )
     shown = sum(one.shown + one.frame["presentations"] for one in students[: chosen.flat_out])
     print(f"flat out, together: {shown / chosen.seconds:,.0f} presentations a second")
-    print(f"the server's most memory: {most_mb:.0f} MB")
+    most_mb = (max(memory_mb[: len(memory_mb) * fifth // 5]) for fifth in range(1, 6))
+    print("the server's most memory, by each fifth of the time:", *map(round, most_mb), "MB")
     others = busy - served - asked
     print(f"cores busy: {served:.2f} with it, {asked:.2f} with clients, {others:.2f} with others")
 

@@ -55,6 +55,6 @@ def _differs(folder: RunFolder) -> MarkiError:
         else "its files were changed"
     )
     return MarkiError(
-        f"The replay of {folder.path} differs from its record: {cause}. What was recorded, the"
-        " summary and the trace, still opens."
+        f"This run's replay differs from its record: {cause}. What was recorded, the summary and"
+        " the trace, still opens."
     )

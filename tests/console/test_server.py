@@ -116,7 +116,7 @@ def test_a_bad_upload_is_named_and_leaves_no_file(client, png, tmp_path, monkeyp
         ({"cut.zip": b"PK"}, "Cannot unpack cut.zip"),
         ({"notes.txt": b"a letter"}, "notes.txt"),
         ({"../outside.png": ring, "set/o/1.png": ring}, "cannot use"),
-        ({"mine/run.json": b"{}"}, "mine/run.json is damaged"),
+        ({"mine/run.json": b"{}"}, "run.json is damaged"),
     ):
         answer = upload(client, files)
         assert answer.status_code == 400
