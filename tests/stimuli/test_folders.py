@@ -107,7 +107,7 @@ def test_a_blank_picture_is_said_to_be_blank(fill, load, draw):
     ("files", "given", "message"),
     [
         (["1.png"], ".", "no class folders.* marki cut"),
-        (["1.png"], "1.png", "is one picture.* marki cut PAGE"),
+        (["1.png"], "1.png", "is one picture.* marki cut .*1.png --rows"),
         (["a/1.png"], ".", "only the class 'a'"),
         ([], "absent", "does not exist"),
     ],
