@@ -17,10 +17,11 @@ given = dict(np.load(sys.argv[1]))
 
 
 def new_tile(outputs, inputs):
-    """The default device with steps of 1 % of the range, or else noiseless soft bounds."""
+    """The default device with steps of 1 % of the range, or soft bounds with the given step."""
     config, rate = configs.SingleRPUConfig(device=configs.ConstantStepDevice()), 0.01
     if "step" in given:
-        rate = float(given["step"])
+        config.device, rate = configs.SoftBoundsDevice(w_min=-1, w_max=1), float(given["step"])
+    if given.get("bare"):
         spreads = ("dw_min_dtod", "dw_min_std", "up_down_dtod", "w_min_dtod", "w_max_dtod")
         config.device = configs.SoftBoundsDevice(
             dw_min=rate, w_min=-1, w_max=1, **dict.fromkeys(spreads, 0)

@@ -4,7 +4,8 @@
 
 Both learn MNIST by the plain Rosenblatt rule, with the same steps, for five epochs on one thread.
 marki starts from the slides and keeps its other imperfections. The tile is handed the A-units'
-activity ready made, and has no noise.
+activity ready made, and runs twice: with its own defaults, and bare, with no noise, no spread and
+one pulse for each step. The response is that of the bare tile.
 """
 
 import sys
@@ -49,13 +50,18 @@ def main(python):
 
     examples, chance = examples_of(scenario), np.random.default_rng(0)
     order = np.concatenate([chance.permutation(len(examples)) for _ in range(EPOCHS)])
-    theirs = aihwkit(python, examples, order=order, step=step, drives=DRIVES)
+    usual, bare = (
+        aihwkit(python, examples, order=order, step=step, drives=DRIVES, bare=bare)
+        for bare in (False, True)
+    )
 
-    apart = abs(ours - theirs["response"]).max() / 2
+    apart = abs(ours - bare["response"]).max() / 2
     print(f"Over {len(DRIVES)} pulses, the responses differ by at most {apart:.5%} of the range.")
-    print(f"marki    {seconds * 1e6:6.2f} us, reads {runs[0]['train_accuracy']:.3f} of its slides")
-    print(f"aihwkit  {theirs['seconds'] * 1e6:6.2f} us, reads {theirs['accuracy']:.3f}")
-    print(f"ratio    {theirs['seconds'] / seconds:6.2f}, target 5")
+    print(f"{'':14}{'us':>7}{'ratio':>7}{'target':>8}{'training set':>14}")
+    print(f"{'marki':14}{seconds * 1e6:7.2f}{runs[0]['train_accuracy']:29.3f}")
+    for name, tile in (("aihwkit", usual), ("aihwkit, bare", bare)):
+        ratio = tile["seconds"] / seconds
+        print(f"{name:14}{tile['seconds'] * 1e6:7.2f}{ratio:7.2f}{5:8}{tile['accuracy']:14.3f}")
 
 
 if __name__ == "__main__":
