@@ -147,7 +147,7 @@ def main(scratch, word=""):
         print(f"\n{measure('marki run alphabet', warm_up, **empty)}  the very first run  (20 s)")
         for door, target in TARGETS:
             name = door.replace(MNIST, "MNIST")
-            print(measure(door, warm_up), "", name, f" ({target})" * bool(target), flush=True)
+            print(measure(door, warm_up), "", name, f" ({target})" if target else "", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 from pathlib import Path
 
 import marki
@@ -43,3 +44,9 @@ def test_nothing_outside_the_hardware_reaches_behind_the_simulation():
     inside = re.compile(r"\.banks\b|\b(spec|clock|place)\[0\]|env\.step")
     outside = sources(*(layer for layer in LAYERS if layer != "hardware"))
     assert [name for name, text in outside if inside.search(text)] == []
+
+
+def test_a_class_has_a_name_of_its_own():
+    texts = (text for _, text in sources(*LAYERS))
+    names = Counter(name for text in texts for name in re.findall(r"(?m)^class ([A-Z]\w*)", text))
+    assert [name for name, count in names.items() if count > 1] == []

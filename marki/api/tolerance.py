@@ -12,7 +12,7 @@ from marki.common.progress import Progress, unwatched
 from marki.errors import MarkiError
 from marki.experiments.sweep.intervals import FEWEST_SEEDS
 from marki.experiments.tolerance.limits import Findings, find_limits
-from marki.experiments.tolerance.machines import Machines
+from marki.experiments.tolerance.machines import TriedMachines
 from marki.experiments.tolerance.tables import limit_rows, tables, together_row
 from marki.settings.loading import Overrides, ScenarioSource, by_dotted_key, overridden
 from marki.settings.scenario import Scenario
@@ -114,7 +114,7 @@ def tolerance(
     with sweeping(scenario, describe, jobs, scheduler, out, force, progress) as (runs, folder):
         if runs.count:
             logging.getLogger("marki").info(f"{runs.count:,} runs are already done.")
-        findings = find_limits(Machines(runs, progress), progress)
+        findings = find_limits(TriedMachines(runs, progress), progress)
         result = Tolerance(**vars(findings), out=folder.home if folder else None)
         if folder:
             from marki.views.tolerance_report import tolerance_report

@@ -70,13 +70,13 @@ class Classroom(Room):
         """A machine for a new student. Returns the secret that leads to it."""
         machines = self.seat.console.machines
         self._require_room()
-        console = await self.workers.run(
+        console = await self.scheduler.run(
             "record", lambda: Console(None, machines, Role.STUDENT, self._plan)
         )
         self._require_room()  # others may have come in meanwhile
         number, secret = next(self._numbers), secrets.token_urlsafe(16)
         console.handout = self._handout
-        self.students[secret] = Student(number, Seat(console, self.workers), console.touched_s)
+        self.students[secret] = Student(number, Seat(console, self.scheduler), console.touched_s)
         return secret
 
     def _require_room(self) -> None:

@@ -3,8 +3,8 @@
 import secrets
 
 from marki.console.console import Console
+from marki.console.scheduler import Scheduler
 from marki.console.seat import Seat
-from marki.console.workers import Workers
 
 _LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that is taken for another when it is typed
 
@@ -16,8 +16,8 @@ def new_token() -> str:
 
 class Room:
     def __init__(self, console: Console) -> None:
-        self.workers = Workers()
-        self.seat = Seat(console, self.workers)  # of whoever started the server
+        self.scheduler = Scheduler()
+        self.seat = Seat(console, self.scheduler)  # of whoever started the server
         self.prefix = f"/{new_token()}"  # of every path that is served
 
     @property
@@ -31,4 +31,4 @@ class Room:
 
     async def close(self) -> None:
         await self.seat.close()
-        self.workers.close()
+        self.scheduler.close()

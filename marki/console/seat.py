@@ -12,16 +12,16 @@ from marki.console.allowance import Allowance
 from marki.console.console import Console
 from marki.console.controls import CONTROLS, operate
 from marki.console.controls.registry import Reply
+from marki.console.scheduler import Scheduler
 from marki.console.serials import serial
-from marki.console.workers import Workers
 from marki.errors import MarkiError
 
 T = TypeVar("T")
 
 
 class Seat:
-    def __init__(self, console: Console, workers: Workers) -> None:
-        self.console, self._workers, share = console, workers, console.role.caps.time_share
+    def __init__(self, console: Console, scheduler: Scheduler) -> None:
+        self.console, self._scheduler, share = console, scheduler, console.role.caps.time_share
         self.page_time, self._machine_time = Allowance(share, 0.6), Allowance(share, 2.0)
         self.seen_s = time.monotonic()
         self.busy_with = ""  # what a slow control is doing
@@ -33,14 +33,14 @@ class Seat:
 
     async def look(self, view: Callable[[Console], T], patience_s: float | None = None) -> T:
         """Raises TimeoutError if a slow control keeps the console for longer than that."""
-        await self._workers.turn()
+        await self._scheduler.turn()
         async with asyncio.timeout(patience_s), self._locked():
             with self.page_time.spending():
                 return view(self.console)
 
     async def work(self, name: str, body: Callable[[], Awaitable[bytes]]) -> Reply:
         control = CONTROLS[name]
-        room = self._workers.uploads if name == "upload" else contextlib.nullcontext()
+        room = self._scheduler.uploads if name == "upload" else contextlib.nullcontext()
         async with self._receiving, room:
             arguments = await body()
 
@@ -54,7 +54,7 @@ class Seat:
                     if not control.queue:
                         return job()
                     await asyncio.sleep(self._machine_time.wait_s)
-                    return await self._workers.run(control.queue, job)
+                    return await self._scheduler.run(control.queue, job)
                 finally:
                     self.wake()
 
@@ -80,7 +80,7 @@ class Seat:
     async def _run_machine(self) -> None:
         console = self.console
         while console.pace.goal != "stop":
-            await self._workers.turn()
+            await self._scheduler.turn()
             if free := not self.lock.locked():
                 with self._machine_time.spending():
                     console.advance()
@@ -95,7 +95,7 @@ class Seat:
 
         while job := self.console.background_job():
             try:
-                await self._workers.run("desk", lambda: charged(job))
+                await self._scheduler.run("desk", lambda: charged(job))
             except Exception:
                 logging.getLogger("marki").exception("The desk's work has failed.")
                 return

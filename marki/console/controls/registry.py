@@ -9,8 +9,8 @@ from pydantic import AfterValidator, ConfigDict, StringConstraints, ValidationEr
 from marki import limits
 from marki.console.console import Console
 from marki.console.roles import Role
+from marki.console.scheduler import Queue
 from marki.console.serials import serial
-from marki.console.workers import Queue
 from marki.errors import MarkiError
 from marki.stimuli.sources import spelling
 

@@ -43,7 +43,7 @@ class Batch:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunResult:
     """A run's summary, or why there is none."""
 
     seed: int
@@ -65,7 +65,7 @@ def batches(
         yield Batch(point, seeds[first : first + size], keep_runs)
 
 
-def run_batch(batch: Batch, inputs: Inputs) -> list[Outcome]:
+def run_batch(batch: Batch, inputs: Inputs) -> list[RunResult]:
     """Whatever goes wrong in a run becomes its outcome, and the others go on."""
     if batch.model != MODEL_VERSION:
         raise MarkiError("A worker has another version of marki. Install the same one on all.")
@@ -83,7 +83,7 @@ def run_batch(batch: Batch, inputs: Inputs) -> list[Outcome]:
                     stimuli = _stimuli(scenario, inputs)
                 outcomes.append(_run(scenario, stimuli, batch, scratch / f"seed-{seed}"))
             except Exception as error:
-                outcomes.append(Outcome(seed, error=_described(error, originals)))
+                outcomes.append(RunResult(seed, error=_described(error, originals)))
     return outcomes
 
 
@@ -108,14 +108,14 @@ def _stimuli(scenario: Scenario, inputs: Inputs) -> Stimuli:
     return load_stimuli(scenario.data, framing=camera.framing, side=camera.side_cells)
 
 
-def _run(scenario: Scenario, stimuli: Stimuli, batch: Batch, out: Path) -> Outcome:
+def _run(scenario: Scenario, stimuli: Stimuli, batch: Batch, out: Path) -> RunResult:
     parts = parts_around(scenario, *(batch.wiring or wire_board(scenario, stimuli)))
     parts = with_weights_to_dial(parts, scenario, stimuli)
     own = {"separable": int(separable(scenario, stimuli, parts))} if scenario.sweep.measures else {}
     of_a_learner = scenario.sweep.learner not in (None, "hardware")
     if not (of_a_learner or batch.keep_runs):
         (trainer := Trainer(scenario, stimuli, parts)).train()
-        return Outcome(scenario.seed, score(trainer)[0] | own)
+        return RunResult(scenario.seed, score(trainer)[0] | own)
     folder = RunFolder.create(out, scenario, stimuli, parts, with_pairs=False)
     if of_a_learner:
         summary, learners_own = compared(scenario, stimuli, parts, folder)
@@ -125,7 +125,7 @@ def _run(scenario: Scenario, stimuli: Stimuli, batch: Batch, out: Path) -> Outco
     folder.write_json("summary.json", summary)
     del summary["conclusion"], summary["diagnosis"]  # rows are alike with and without a folder
     files = folder.files() if batch.keep_runs else None
-    return Outcome(scenario.seed, summary | learners_own | own, files=files)
+    return RunResult(scenario.seed, summary | learners_own | own, files=files)
 
 
 def _described(error: Exception, originals: dict[str, str]) -> str:

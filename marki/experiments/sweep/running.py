@@ -11,7 +11,7 @@ from typing import Any
 
 from marki.common.progress import Progress
 from marki.errors import MarkiError
-from marki.experiments.sweep.batch import Batch, Outcome, Wiring, batches, design, run_batch
+from marki.experiments.sweep.batch import Batch, RunResult, Wiring, batches, design, run_batch
 from marki.experiments.sweep.plan import Plan, Point, combinations, point_digest, varied_scenario
 from marki.experiments.sweep.workers import Workers
 from marki.hardware.model import MODEL_VERSION, changes_since
@@ -99,7 +99,7 @@ class Runs:
         folder = self._folder if self.plan.scenario.sweep.keep_runs else None
         return bool(folder and not folder.has_run(self._run_name(point, seed)))
 
-    def _note(self, point: Point, outcomes: list[Outcome]) -> None:
+    def _note(self, point: Point, outcomes: list[RunResult]) -> None:
         ended = {self._key(point, one.seed): one.summary for one in outcomes if one.summary}
         self._errors |= {self._key(point, one.seed): one.error for one in outcomes if one.error}
         self._finished |= ended
@@ -109,7 +109,7 @@ class Runs:
                     self._folder.write_run(self._run_name(point, one.seed), one.files)
             self._folder.note(ended)
 
-    def _outcomes(self, work: Work, progress: Progress) -> Iterator[tuple[Point, list[Outcome]]]:
+    def _outcomes(self, work: Work, progress: Progress) -> Iterator[tuple[Point, list[RunResult]]]:
         most = sum(len(seeds) for _, seeds in work) // (_BATCHES_PER_WORKER * self._workers.count)
         keep_runs = self.plan.scenario.sweep.keep_runs
         self._design_shared_boards(work, progress)

@@ -12,7 +12,7 @@ from marki.errors import MarkiError
 from marki.experiments.sweep.intervals import Interval, interval
 from marki.experiments.sweep.running import Row
 from marki.experiments.tolerance.imperfections import Imperfection, imperfections_of
-from marki.experiments.tolerance.machines import Machines, Settings
+from marki.experiments.tolerance.machines import Settings, TriedMachines
 from marki.experiments.tolerance.search import FIRST_SEEDS, Scale, Search
 from marki.settings.scenario import Scenario
 
@@ -92,7 +92,7 @@ class _Trial:
     error: str | None = None
 
 
-def find_limits(machines: Machines, progress: Progress) -> Findings:
+def find_limits(machines: TriedMachines, progress: Progress) -> Findings:
     scenario = machines.scenario
     each = [_trials(one, machines) for one in imperfections_of(scenario, machines.recipe)]
     machines.train([({}, scenario.sweep.seeds)])
@@ -111,7 +111,7 @@ def find_limits(machines: Machines, progress: Progress) -> Findings:
     return Findings(scenario, machines.measure, accuracy, found, together, machines.rows())
 
 
-def _trials(imperfection: Imperfection, machines: Machines) -> list[_Trial]:
+def _trials(imperfection: Imperfection, machines: TriedMachines) -> list[_Trial]:
     asked, step = machines.scenario.sweep, 1 / machines.slides_scored
     assert asked.tolerated_loss
     return [
@@ -121,7 +121,7 @@ def _trials(imperfection: Imperfection, machines: Machines) -> list[_Trial]:
     ]
 
 
-def _keep_the_harmful_way(each: list[list[_Trial]], machines: Machines) -> None:
+def _keep_the_harmful_way(each: list[list[_Trial]], machines: TriedMachines) -> None:
     """Try both ends of a size, such as few and many turns of wire, to learn which is the worse."""
     seeds = min(FIRST_SEEDS, machines.scenario.sweep.seeds)
     _try([(trial, {trial.search.scale.worst: seeds}) for own in each for trial in own], machines)
@@ -135,7 +135,7 @@ def _only_loss(trial: _Trial) -> float:
     return loss.mean
 
 
-def _search(trials: list[_Trial], machines: Machines, job: str, progress: Progress) -> None:
+def _search(trials: list[_Trial], machines: TriedMachines, job: str, progress: Progress) -> None:
     while True:
         asking = [(t, wanted) for t in trials if not t.error and (wanted := t.search.wanted())]
         progress(job, len(trials) - len(asking), len(trials))
@@ -144,7 +144,7 @@ def _search(trials: list[_Trial], machines: Machines, job: str, progress: Progre
         _try(asking, machines)
 
 
-def _try(asking: list[tuple[_Trial, dict[float, int]]], machines: Machines) -> None:
+def _try(asking: list[tuple[_Trial, dict[float, int]]], machines: TriedMachines) -> None:
     """A machine that cannot be run ends its own search, and the others go on."""
     tries = [(trial, *one) for trial, wanted in asking for one in wanted.items()]
     machines.train(
@@ -161,7 +161,7 @@ def _try(asking: list[tuple[_Trial, dict[float, int]]], machines: Machines) -> N
             trial.error = str(error)
 
 
-def _together(limits: list[Limit], machines: Machines, progress: Progress) -> Limit:
+def _together(limits: list[Limit], machines: TriedMachines, progress: Progress) -> Limit:
     off = {key: value for one in limits for key, value in one.imperfection.off.items()}
     (trial,) = _trials(AllAtOnce("all", off, [Scale(0.0, 1.0)], None, limits=limits), machines)
     _try([(trial, {1.0: machines.scenario.sweep.seeds})], machines)

@@ -17,7 +17,7 @@ Settings = dict[str, Any]
 """What differs from the scenario."""
 
 
-class Machines:
+class TriedMachines:
     """Settings that make the same machine share their runs."""
 
     def __init__(self, runs: Runs, progress: Progress) -> None:

@@ -20,7 +20,7 @@ _UPLOADS_AT_ONCE = 4
 _TURNS_IN_A_ROUND = 4
 
 
-class Workers:
+class Scheduler:
     def __init__(self) -> None:
         self.uploads = asyncio.Semaphore(_UPLOADS_AT_ONCE)
         self._queues = {name: ThreadPoolExecutor(1, name) for name in get_args(Queue)}
