@@ -32,7 +32,9 @@ def locate(path: Path, subset: str | None) -> Split:
         train, test = split
         return _inside(train, subset), test and _inside(test, subset)
     folders = list(islice(_filled(path, folders), 2))  # enough to tell none, one and many
-    if not has_class_pictures(path) and not is_result_folder(files):
+    if is_result_folder(files):
+        return path, None
+    if not has_class_pictures(path):
         if holds_arrays(path):
             return _with_own_test(path)
         if sets := [path / name for name in files if _DATA_FILE.search(name)]:

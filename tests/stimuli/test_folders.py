@@ -195,8 +195,10 @@ def test_marki_s_results_are_never_a_class(fill, load, inside):
     for plot in ("plots/weights.png", f"{inside}/b/weights.png"):
         Figure((1, 1)).savefig(root / plot, metadata=PNG_MARK)
     assert load(train=root).train.names.tolist() == ["a/1.png", "b/1.png"]
-    with pytest.raises(MarkiError, match="holds marki's results"):
-        load(train=root / "runs/old/sweep")
+    marki.run("bars", out=root / "runs/old/run")
+    for kind in ("sweep", "run"):
+        with pytest.raises(MarkiError, match="holds marki's results"):
+            load(train=root / "runs/old" / kind)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege on Windows")
