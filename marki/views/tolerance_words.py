@@ -43,7 +43,7 @@ def conclusion(findings: Findings) -> list[str]:
 
 
 def _on_this_machine(findings: Findings) -> Iterable[str]:
-    """Whether the scenario's own parts are good enough."""
+    """Whether the scenario's own parts are good enough, each taken alone."""
     beyond, in_doubt, within = (
         [one for one in findings.found if one.verdict == verdict]
         for verdict in ("already beyond it", "in doubt", "within")
@@ -60,8 +60,8 @@ def _on_this_machine(findings: Findings) -> Iterable[str]:
     if in_doubt:
         yield f"This machine is about at the limit for {_names(findings, in_doubt)}."
     if within and not (beyond or in_doubt):
-        which = "that limit" if len(within) == 1 else "every limit"
-        yield f"This machine's parts are good enough: they are within {which}."
+        which = "that limit" if len(within) == 1 else "each part's own limit"
+        yield f"This machine is within {which}."
 
 
 def _all_at_once(together: Limit, loss: str) -> str:
