@@ -57,7 +57,7 @@ class Comparison:
     ) -> None:
         """Train everyone. The run's summary is written last, since it marks the folder finished."""
         self._together = together
-        hardware = together.train(folder, progress)
+        hardware = together.train_on_record(folder, progress)
         self.summary: dict[str, Any] = together.summary(progress) | {"out": None}
         self.rows = {row["name"]: row for row in self.summary["learners"]}
         self.curves = {one.name: np.array(one.curve).reshape(-1, 2) for one in together.compared}

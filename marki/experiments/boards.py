@@ -9,7 +9,7 @@ from marki.settings.loading import overridden
 from marki.settings.scenario import Scenario
 from marki.stimuli import Stimuli
 from marki.training.building import parts_around, wire_board
-from marki.training.scoring import score
+from marki.training.scoring import examine
 from marki.training.trainer import Trainer
 
 RANDOM_BOARDS = 3
@@ -22,7 +22,8 @@ class BoardScore(NamedTuple):
 
 def board_score(scenario: Scenario, stimuli: Stimuli, board: Board, code: Bools) -> BoardScore:
     (trainer := Trainer(scenario, stimuli, parts_around(scenario, board, code))).train()
-    accuracy = score(trainer)[0]["test_accuracy" if stimuli.test else "train_accuracy"]
+    slides = stimuli.test or stimuli.train
+    accuracy = examine(trainer.simulation, slides).accuracies(slides.labels)[0]
     return BoardScore(accuracy, len(board.lead_cell))
 
 

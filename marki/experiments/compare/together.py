@@ -52,14 +52,14 @@ class TrainedTogether:
     def compared(self) -> list[ComparedRow]:
         return in_order([*self.machines, *self.software], raw=self.raw)
 
-    def train(self, folder: RunFolder, progress: Progress = unwatched) -> dict[str, Any]:
+    def train_on_record(self, folder: RunFolder, progress: Progress = unwatched) -> dict[str, Any]:
         """`folder` becomes the hardware's ordinary run, but for the summary, which is returned."""
         trainer = self.hardware.trainer
         trainer.recorder = Recorder(folder, trainer.simulation)
-        self._train(progress)
+        self.train(progress)
         return conclude(trainer)
 
-    def _train(self, progress: Progress = unwatched) -> None:
+    def train(self, progress: Progress = unwatched) -> None:
         """The software learns each epoch as the hardware sees it, and then goes on alone."""
         most = self.scenario.training.epochs
         for epoch in self._epochs(self.hardware):
@@ -137,7 +137,7 @@ class TrainedTogether:
             changes = {"seed": (scenario.seed + done) % 2**63, "learners.novikoff": False}
             other = overridden(scenario, changes)
             again = TrainedTogether(other, self.stimuli, build_parts(other, self.stimuli))
-            again._train()
+            again.train()
             yield again.rows()
 
     def _epochs(self, machine: MachineRow) -> Iterator[int]:

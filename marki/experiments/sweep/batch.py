@@ -10,11 +10,13 @@ from typing import Any
 from marki.analysis.finishing import conclude
 from marki.common.arrays import Bools
 from marki.errors import MarkiError
+from marki.experiments.compare.together import TrainedTogether
 from marki.experiments.separability import separable
-from marki.experiments.sweep.learners import compared
+from marki.experiments.sweep.learners import learners_own
 from marki.experiments.sweep.plan import Inputs, Point
 from marki.hardware.board import Board
 from marki.hardware.model import MODEL_VERSION
+from marki.hardware.parts import Parts
 from marki.records.folder import RunFolder
 from marki.settings.loading import read_scenario
 from marki.settings.scenario import Scenario
@@ -112,20 +114,37 @@ def _run(scenario: Scenario, stimuli: Stimuli, batch: Batch, out: Path) -> RunRe
     parts = parts_around(scenario, *(batch.wiring or wire_board(scenario, stimuli)))
     parts = with_weights_to_dial(parts, scenario, stimuli)
     own = {"separable": int(separable(scenario, stimuli, parts))} if scenario.sweep.measures else {}
-    of_a_learner = scenario.sweep.learner not in (None, "hardware")
-    if not (of_a_learner or batch.keep_runs):
-        (trainer := Trainer(scenario, stimuli, parts)).train()
-        return RunResult(scenario.seed, score(trainer)[0] | own)
-    folder = RunFolder.create(out, scenario, stimuli, parts, with_pairs=False)
-    if of_a_learner:
-        summary, learners_own = compared(scenario, stimuli, parts, folder)
-    else:
-        train_on_record(trainer := Trainer(scenario, stimuli, parts), folder)
-        summary, learners_own = conclude(trainer), {}
-    folder.write_json("summary.json", summary)
-    del summary["conclusion"], summary["diagnosis"]  # rows are alike with and without a folder
-    files = folder.files() if batch.keep_runs else None
-    return RunResult(scenario.seed, summary | learners_own | own, files=files)
+    folder = None
+    if batch.keep_runs:
+        folder = RunFolder.create(out, scenario, stimuli, parts, with_pairs=False)
+    train = _hardware if scenario.sweep.learner in (None, "hardware") else _learner
+    summary, in_its_place = train(scenario, stimuli, parts, folder)
+    if folder:
+        folder.write_json("summary.json", summary)
+        del summary["conclusion"], summary["diagnosis"]  # rows are alike with and without a folder
+    files = folder.files() if folder else None
+    return RunResult(scenario.seed, summary | in_its_place | own, files=files)
+
+
+def _hardware(
+    scenario: Scenario, stimuli: Stimuli, parts: Parts, folder: RunFolder | None
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    trainer = Trainer(scenario, stimuli, parts)
+    if folder:
+        train_on_record(trainer, folder)
+        return conclude(trainer), {}
+    trainer.train()
+    return score(trainer)[0], {}
+
+
+def _learner(
+    scenario: Scenario, stimuli: Stimuli, parts: Parts, folder: RunFolder | None
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    together = TrainedTogether(scenario, stimuli, parts)
+    if folder:
+        return together.train_on_record(folder), learners_own(together)
+    together.train()
+    return score(together.hardware.trainer)[0], learners_own(together)
 
 
 def _described(error: Exception, originals: dict[str, str]) -> str:

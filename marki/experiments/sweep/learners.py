@@ -5,11 +5,8 @@ from typing import Any, get_args
 
 from marki.errors import MarkiError, suggestion
 from marki.experiments.compare.together import TrainedTogether
-from marki.hardware.parts import Parts
-from marki.records.folder import RunFolder
 from marki.settings.learners import Row
 from marki.settings.scenario import Scenario
-from marki.stimuli import Stimuli
 
 _OF_THE_HARDWARE_ONLY = ("machine_time_s", "learning_rate", "potentiometers", "weights_sha256")
 _OF_A_COMPARISON = ("name", "against", "differs", "gain", "gain_low", "gain_high")
@@ -55,16 +52,13 @@ def with_one_learner(scenario: Scenario) -> Scenario:
     return scenario.model_copy(update={"learners": learners})
 
 
-def compared(
-    scenario: Scenario, stimuli: Stimuli, parts: Parts, folder: RunFolder
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The hardware's summary, and the figures that the learner has in place of the hardware's."""
-    together = TrainedTogether(scenario, stimuli, parts)
-    hardware = together.train(folder)
+def learners_own(together: TrainedTogether) -> dict[str, Any]:
+    """The figures that the trained learner has in place of the hardware's."""
+    scenario = together.scenario
     for row in together.rows():
         if row["name"] == scenario.sweep.learner:
             own = {key: value for key, value in row.items() if key not in _OF_A_COMPARISON}
-            return hardware, dict.fromkeys(_OF_THE_HARDWARE_ONLY) | own
+            return dict.fromkeys(_OF_THE_HARDWARE_ONLY) | own
     raise MarkiError(
         f"marki compare has no row {scenario.sweep.learner} for this machine, since it would repeat"
         " another or has no weights to start from. Choose another sweep.learner."
