@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from marki.analysis.outcome import Outcome
-from marki.common.wording import counted, duration
+from marki.common.wording import counted, duration, listed
 
 _MOST_NAMED, _LONGEST_NAME = 3, 40
 _STANDARD_ERRORS = 2
@@ -101,7 +101,5 @@ def _training(outcome: Outcome) -> Iterator[str]:
 
 
 def _listed(names: Sequence[str]) -> str:
-    named = [n if len(n) <= _LONGEST_NAME else f"{n[:_LONGEST_NAME]}…" for n in names[:_MOST_NAMED]]
-    if len(names) > _MOST_NAMED:
-        named[-1] = f"{len(names) - _MOST_NAMED + 1:,} more"
-    return " and ".join(filter(None, (", ".join(named[:-1]), named[-1])))
+    cut = [name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…" for name in names]
+    return listed(cut, most=_MOST_NAMED)

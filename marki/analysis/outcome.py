@@ -47,15 +47,7 @@ class Outcome:
 
     @cached_property
     def trainer(self) -> Trainer:
-        """As the run left it."""
-        folder = self.folder
-        needs, journal = (folder.scenario, folder.stimuli, folder.parts), folder.journal
-        with folder.state() as stored:
-            trainer = Trainer(*needs, stored=stored, journal=journal)
-        if "epochs" not in stored:
-            trainer.epochs, trainer.wall_s = stored_tallies(folder), folder.summary["train_wall_s"]
-            trainer.has_ended = trainer.finished
-        return trainer
+        return stored_trainer(self.folder)
 
     @property
     def scored(self) -> Literal["test", "train"]:
@@ -147,3 +139,14 @@ class Outcome:
         trainer, by_hand = self.trainer, any(entry.kind in _BY_HAND for entry in self.journal)
         changed = by_hand or self.outside_epochs or trainer.first_epoch or self.folder.model_changes
         return trainer.finished and not changed
+
+
+def stored_trainer(folder: RunFolder) -> Trainer:
+    """The trainer of a finished run, as the run left it."""
+    needs, journal = (folder.scenario, folder.stimuli, folder.parts), folder.journal
+    with folder.state() as stored:
+        trainer = Trainer(*needs, stored=stored, journal=journal)
+    if "epochs" not in stored:
+        trainer.epochs, trainer.wall_s = stored_tallies(folder), folder.summary["train_wall_s"]
+        trainer.has_ended = trainer.finished
+    return trainer

@@ -3,7 +3,7 @@
 import contextlib
 import math
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -27,6 +27,7 @@ from marki.hardware.simulation import Simulation, Steps
 from marki.hardware.snapshot import Snapshot
 from marki.hardware.tape import Tape
 from marki.settings.loading import Overrides, ScenarioSource
+from marki.settings.operation import LONGEST_PULSE_MS
 from marki.stimuli import Slides, Stimuli
 from marki.training.dial_in import weights_for
 from marki.training.schedule import learning_rate_v, pulse_us
@@ -43,8 +44,6 @@ __all__ = [
     "Snapshot",
     "build",
 ]
-
-_LONGEST_PULSE_MS = 6e5
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class Machine:
         self._trainer, self.history = trainer, history
         self.simulation: Simulation = trainer.simulation
         self.scenario, self.env = trainer.scenario, self.simulation.env
-        self._open, self._own = OpenTape(self.simulation, history.note), history.own_slides
+        self._open = OpenTape(self.simulation, history.note)
         self._process: simpy.Process | None = None
         self._before_tape = self.simulation  # a copy from when the latest tape began
         self._idle_since_us = self.simulation.now_us
@@ -147,7 +146,7 @@ class Machine:
         """Every device at this instant, or after a copy's long look at a slide."""
         if slide is None:
             return self._rested().snapshot()
-        return settled_snapshot(self._rested(), self._own.checked(slide))
+        return settled_snapshot(self._rested(), self.history.own_slides.checked(slide))
 
     def answer(self, meters: Floats) -> int:
         """The number of the class that lies nearest these meter readings."""
@@ -171,7 +170,7 @@ class Machine:
             raise MarkiError(
                 f"label is {label!r}, but the classes are 0 to {len(self.classes) - 1}."
             )
-        number, known = self._own.number_of(slide)
+        number, known = self.history.own_slides.number_of(slide)
         self._rest()
         return self._start(self._read(self._open.show(number, known if label is None else label)))
 
@@ -192,14 +191,13 @@ class Machine:
             raise MarkiError(
                 f"The drive must be {r_units} numbers from -1 to 1, not {drive!r:.80}."
             )
-        if pulse_ms is not None and not 0 <= pulse_ms <= _LONGEST_PULSE_MS:
+        if pulse_ms is not None and not 0 <= pulse_ms <= LONGEST_PULSE_MS:
             raise MarkiError(
-                f"pulse_ms is {pulse_ms}, but must be from 0 to {_LONGEST_PULSE_MS:,.0f}."
+                f"pulse_ms is {pulse_ms}, but must be from 0 to {LONGEST_PULSE_MS:,.0f}."
             )
-        usual_us = pulse_us(self.scenario, self.simulation.parts) if pulse_ms is None else 0
-        return self._start(
-            self._timed(self._open.reinforce(drive, usual_us or round(1000 * (pulse_ms or 0))))
-        )
+        parts = self.simulation.parts
+        length_us = pulse_us(self.scenario, parts) if pulse_ms is None else round(1000 * pulse_ms)
+        return self._start(self._timed(self._open.reinforce(drive, length_us)))
 
     def _timed(self, steps: Steps) -> Steps:
         started_s = time.perf_counter()
@@ -398,12 +396,6 @@ class Machine:
         twin = self.simulation.copy()
         twin.env.run(twin.enter(Entry(twin.now_us + 1, "rest", Units.of([]), idle_s)))
         return twin
-
-
-def brightness_at(journal: Iterable[Entry], time_us: int) -> float:
-    """Of the projector."""
-    changes = [entry for entry in journal if entry.kind == "lamp" and entry.time_us <= time_us]
-    return max(reversed(changes), key=lambda entry: entry.time_us).value if changes else 1.0
 
 
 def build(

@@ -65,7 +65,6 @@ class EditableMachine(Machine):
         parts = replace(self.simulation.parts, code=code)
         if any((numbers != np.arange(len(numbers))).any() for numbers in (slides, classes)):
             self.history.renumber(stimuli, parts, slides, classes)
-            self._own = self.history.own_slides
         self._trainer.stimuli, self.simulation.parts = stimuli, parts
         self.simulation.load(stimuli.train.light, code)
 

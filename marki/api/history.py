@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain, repeat
 from pathlib import Path
@@ -9,9 +10,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from marki.analysis.epochs import learning_curve, stored_tallies
+from marki.analysis.epochs import learning_curve
 from marki.analysis.explanation import Explanation, explain
 from marki.analysis.finishing import conclude
+from marki.analysis.outcome import stored_trainer
 from marki.analysis.replay import replay
 from marki.analysis.spans import ready_for
 from marki.api.live_recorder import LiveRecorder
@@ -72,13 +74,7 @@ class History:
     @classmethod
     def continued(cls, run: Run) -> Self:
         folder = run.folder
-        with folder.state() as stored:
-            needs = folder.scenario, folder.stimuli, folder.parts
-            trainer = Trainer(*needs, stored=stored, journal=folder.journal)
-        if "epochs" not in stored:
-            trainer.epochs, trainer.wall_s = stored_tallies(folder), run.summary["train_wall_s"]
-            trainer.has_ended = trainer.finished
-        history = cls(trainer, folder.continued(), folder.own_slides)
+        history = cls(stored_trainer(folder), folder.continued(), folder.own_slides)
         history.origin = run
         return history
 
@@ -219,6 +215,12 @@ class History:
             self._recorder.close(trainer.progress)
             self._sealed = instant, RunFolder(folder.path)
         return self._sealed[1]
+
+
+def brightness_at(journal: Iterable[Entry], time_us: int) -> float:
+    """Of the projector."""
+    changes = [entry for entry in journal if entry.kind == "lamp" and entry.time_us <= time_us]
+    return max(reversed(changes), key=lambda entry: entry.time_us).value if changes else 1.0
 
 
 def last_correction_of(run: Run) -> Moment | None:

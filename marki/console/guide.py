@@ -4,7 +4,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from marki.api.build import Snapshot, brightness_at
+from marki.api.build import Snapshot
+from marki.api.history import brightness_at
 from marki.common.wording import counted
 from marki.console.console import Console, Mode
 

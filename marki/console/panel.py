@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from marki.api.build import Snapshot, brightness_at
+from marki.api.build import Snapshot
+from marki.api.history import brightness_at
 from marki.common.arrays import Array, Ints
 from marki.common.random_streams import stream
 from marki.common.wording import counted

@@ -15,6 +15,7 @@ from marki.hardware.patchboard import replug
 from marki.hardware.photocells import LEVELS, settled_siemens
 from marki.hardware.potentiometers import decay, drift, read_wipers
 from marki.hardware.retina import begin_segment, catch_up, observe
+from marki.settings.operation import LONGEST_PULSE_MS
 from marki.settings.scenario import Scenario
 
 
@@ -127,7 +128,9 @@ def check_entry(entry: Entry, parts: Parts) -> None:
         "turned-knob": abs(value) < 1e9,
         "rest": 0 <= value < 1e12,
         "ageing": 0 <= value < 1e12,
-        "dial-in": 0.001 <= value <= 6e5 and isinstance(entry, DialIn) and entry.fits(count),
+        "dial-in": 0.001 <= value <= LONGEST_PULSE_MS
+        and isinstance(entry, DialIn)
+        and entry.fits(count),
     }
     if not (allowed.get(entry.kind, abs(value) == 1) and 0 <= entry.time_us < 2**62):
         raise ValueError(f"{entry.kind} cannot be {value} at {entry.time_us} microseconds")

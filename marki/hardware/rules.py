@@ -10,8 +10,9 @@ from marki.common.arrays import Bools, Floats, Ints
 from marki.hardware.device import device, plain_int
 from marki.hardware.motors import Motors
 from marki.hardware.potentiometers import Potentiometers
+from marki.settings.operation import LONGEST_PULSE_MS
 
-LONGEST_PULSE_US = 600_000_000
+LONGEST_PULSE_US = round(1000 * LONGEST_PULSE_MS)
 
 
 class Procedure(IntEnum):

@@ -7,6 +7,8 @@ from pydantic import Field, model_validator
 from marki import limits
 from marki.settings.fields import ON_PICTURES, Location, Need, Section, assumed, setting, where
 
+LONGEST_PULSE_MS = 6e5
+
 _CORRECTING = where("procedure", "error-correction")
 _NOT_CAPPED = Need(
     f"{ON_PICTURES.words}, if it is of the photocells or their light",
@@ -63,7 +65,7 @@ class Training(Section):
         "How long the motors run for a correction in the first epoch. Unset: 500, or longer for"
         " a motor that is very slow to start",
         "ms",
-        (0.001, 6e5),
+        (0.001, LONGEST_PULSE_MS),
     )
     final_pulse_share: float | None = assumed(
         None,

@@ -9,10 +9,10 @@ from marki.hardware.motors import travel
 from marki.hardware.parts import Parts
 from marki.hardware.potentiometers import uv_per_degree
 from marki.settings.catalogue import catalogue
+from marki.settings.operation import LONGEST_PULSE_MS
 from marki.settings.scenario import Scenario
 
 _USUAL_PULSE_MS, _USUAL_FINAL_SHARE = 500.0, 0.03
-_LONGEST_MS = 6e5
 
 
 def lessons(scenario: Scenario, labels: Ints, classes: int, epoch: int) -> tuple[Ints, Ints]:
@@ -32,7 +32,7 @@ def suited_pulses(scenario: Scenario, up_curve: Floats, down_curve: Floats) -> t
     """`pulse_ms` and `final_pulse_share`. Those that are unset are chosen to suit this motor."""
     training, shortest_ms = scenario.training, shortest_pulse_ms(up_curve, down_curve)
     lost_ms = shortest_ms if shortest_ms > _USUAL_PULSE_MS / 2 else 0.0
-    first_ms = training.pulse_ms or min(_USUAL_PULSE_MS + lost_ms, _LONGEST_MS)
+    first_ms = training.pulse_ms or min(_USUAL_PULSE_MS + lost_ms, LONGEST_PULSE_MS)
     needed = min(round(shortest_ms / first_ms, 6), 1.0)
     return first_ms, training.final_pulse_share or max(_USUAL_FINAL_SHARE, needed)
 

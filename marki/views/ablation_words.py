@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from marki.common.wording import counted
+from marki.common.wording import counted, listed
 from marki.experiments.sweep.intervals import FEWEST_SEEDS, interval, is_clear, seeds_needed
 from marki.experiments.sweep.results import MEASURES, Cost, Results, is_share
 from marki.settings.labels import setting_words
-from marki.views.phrases import figure, gap, listed, measure_is
+from marki.views.phrases import figure, gap, measure_is
 
 _MOST_NAMED = 4
 

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from marki.common.wording import counted
+from marki.common.wording import counted, listed
 from marki.experiments.boards import BoardScore
 from marki.hardware.board import Board
 from marki.stimuli import Stimuli
-from marki.views.phrases import listed
 
 
 def conclusion(

@@ -67,10 +67,3 @@ def with_interval(interval: Interval, *, scale: float = 1, sign: str = "", unit:
     mean, low, high = (f"{scale * one:{sign}z,.1f}" for one in interval[:3])
     told = interval.samples >= FEWEST_SEEDS and low != high
     return mean + unit + (f" ({low} to {high})" if told else "")
-
-
-def listed(names: list[str], *, most: int) -> str:
-    """Such as "a, b and 3 more"."""
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

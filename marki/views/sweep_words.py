@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from marki.common.arrays import Floats
-from marki.common.wording import counted
+from marki.common.wording import counted, listed
 from marki.experiments.sweep.intervals import (
     FEWEST_SEEDS,
     any_differ,
@@ -20,7 +20,7 @@ from marki.experiments.sweep.theory import theory_for
 from marki.settings.labels import setting_words
 from marki.views.ablation_words import ablation_sentences
 from marki.views.curve_words import course
-from marki.views.phrases import figure, gap, listed, measure_is, quantity
+from marki.views.phrases import figure, gap, measure_is, quantity
 from marki.views.sweep_tables import shown
 
 _MOST_CURVES = 4

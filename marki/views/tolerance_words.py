@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
+from marki.common.wording import listed
 from marki.experiments.sweep.results import MEASURES
 from marki.experiments.tolerance.limits import Findings, Limit
 from marki.settings.labels import setting_label, setting_words
-from marki.views.phrases import bounded, listed, points, quantity, value_words, with_interval
+from marki.views.phrases import bounded, points, quantity, value_words, with_interval
 from marki.views.table import Table
 
 _MOST_NAMED = 3

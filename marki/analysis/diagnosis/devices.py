@@ -8,6 +8,7 @@ import numpy as np
 from marki.analysis.diagnosis.evidence import Evidence
 from marki.analysis.diagnosis.finding import Finding, Remedy, undone
 from marki.hardware.journal import FAULTS
+from marki.hardware.rules import LONGEST_PULSE_US
 from marki.settings.catalogue import catalogue, imperfections
 from marki.training.schedule import shortest_pulse_ms, travel_deg
 
@@ -123,6 +124,6 @@ def _pulse_for(case: Evidence, step_deg: float) -> list[Remedy]:
     """The remedy, if there is one, of a first pulse that turns this motor so far."""
     parts = case.parts
     shortest_us = round(1000 * shortest_pulse_ms(parts.up_curve, parts.down_curve)) + 1
-    pulses_us = range(shortest_us, 600_000_000)
+    pulses_us = range(shortest_us, LONGEST_PULSE_US)
     found = bisect.bisect_left(pulses_us, step_deg, key=lambda us: travel_deg(parts, us))
     return [{"training.pulse_ms": float(f"{us / 1000:.2g}")} for us in pulses_us[found : found + 1]]

@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from marki import limits
-from marki.api.build import FAULTS, Machine, brightness_at
+from marki.api.build import FAULTS, Machine
+from marki.api.history import brightness_at
 from marki.common.random_streams import stream
 from marki.console.console import Console
 from marki.console.controls.registry import among, control

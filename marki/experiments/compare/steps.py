@@ -116,7 +116,7 @@ def _gain(changes: Floats) -> dict[str, Any]:
 
 
 def _ends(samples: Floats, least: float, *names: str) -> dict[str, Any]:
-    ends = np.clip(interval(samples)[:3], least, 1).tolist()
+    ends = interval(samples).within(least, 1)[:3]
     return {name: None if np.isnan(end) else end for name, end in zip(names, ends, strict=True)}
 
 
